@@ -1,0 +1,92 @@
+"""Argument checks for both backends. Each returns its argument as plain Python numbers."""
+
+import math
+from collections.abc import Sequence, Sized
+from numbers import Integral, Real
+from typing import cast
+
+from .convergence import rounding_level
+from .errors import ModelError
+from .model import MDP
+
+
+def check_gamma(gamma: object) -> float:
+    if not isinstance(gamma, Real) or not 0 <= float(gamma) <= 1:
+        raise ModelError(f"gamma must be a number from 0 to 1, not {gamma!r}")
+    return float(gamma)
+
+
+def check_positive(name: str, value: object) -> float:
+    if not isinstance(value, Real) or not 0 < float(value) < math.inf:
+        raise ModelError(f"{name} must be a positive number, not {value!r}")
+    return float(value)
+
+
+def check_epsilon(mdp: MDP, epsilon: object) -> float:
+    epsilon = check_positive("epsilon", epsilon)
+    if epsilon < (least := rounding_level(mdp)):
+        raise ModelError(f"epsilon {epsilon:g} is below rounding, which is {least:.1e} here")
+    return epsilon
+
+
+def check_count(name: str, count: object, least: int = 0) -> int:
+    if not isinstance(count, Integral) or not least <= int(count) < 2**63:
+        raise ModelError(f"{name} must be a whole number, {least} or more, not {count!r}")
+    return int(count)
+
+
+def check_state(mdp: MDP, state: object) -> int:
+    if not isinstance(state, Integral) or not 0 <= int(state) < mdp.num_states:
+        raise ModelError(f"{state!r} is not a state; they run from 0 to {mdp.num_states - 1}")
+    return int(state)
+
+
+def check_finite(name: str, value: object) -> float:
+    if not isinstance(value, Real) or not math.isfinite(value):
+        raise ModelError(f"{name} must be a finite number, not {value!r}")
+    return float(value)
+
+
+def check_one_per_state(mdp: MDP, name: str, values: object) -> None:
+    if not isinstance(values, Sized) or isinstance(values, dict | set | str):
+        raise ModelError(f"{name} must be a list with an entry for each state")
+    if len(values) != mdp.num_states:
+        raise ModelError(f"{name} has {len(values)} entries for {mdp.num_states} states")
+
+
+def check_policy(mdp: MDP, policy: Sequence[int]) -> list[int]:
+    """An available action in each state. Whatever stands for a state without any becomes 0."""
+    check_one_per_state(mdp, "the policy", policy)
+    for state, action in enumerate(policy):
+        actions = mdp.actions(state)
+        if actions and not (isinstance(action, Integral) and action in actions):
+            raise ModelError("in the policy, " + mdp.names.unavailable(state, action, actions))
+    return [int(action) if mdp.actions(state) else 0 for state, action in enumerate(policy)]
+
+
+def check_utilities(mdp: MDP, utilities: Sequence[float] | None) -> list[float]:
+    """A finite number for each state; zeros for None."""
+    if utilities is None:
+        return [0.0] * mdp.num_states
+    check_one_per_state(mdp, "the list of utilities", utilities)
+    return [check_finite(f"the utility of state {s}", u) for s, u in enumerate(utilities)]
+
+
+def check_lookahead(mdp: MDP, state: int, utilities: Sequence[float]) -> Sequence[float]:
+    """The utilities of one state's successors, so that a call costs no more than its rows."""
+    check_one_per_state(mdp, "the list of utilities", utilities)
+    needed = {
+        successor: check_finite(f"the utility of state {successor}", utilities[successor])
+        for action in mdp.actions(check_state(mdp, state))
+        for _, successor in mdp.transitions(state, action)
+    }
+    return cast(Sequence[float], needed)  # indexed by state, like the whole list
+
+
+def check_percept(
+    mdp: MDP, state: int, reward: float, step_reward: float
+) -> tuple[int, float, float]:
+    state = check_state(mdp, state)
+    if mdp.is_wall(state):
+        raise ModelError(f"{mdp.names.state(state)} is a wall, so no agent can be in it")
+    return state, check_finite("a reward", reward), check_finite("a reward", step_reward)

@@ -1,0 +1,105 @@
+"""Whether each state's total reward is finite, from the loops that it can reach."""
+
+from enum import IntEnum
+
+from .graph import Moves, components, distances, end_components, owners, safe_moves, successors
+from .model import Model
+from .utilities import lookahead
+
+GAIN_SWEEPS = 2000  # plus ten for each state: how long to weigh a loop's gains against its losses
+
+
+class Fate(IntEnum):
+    FINITE = 0
+    RESTING = 1  # finite, and able to stay forever at no reward
+    LOSING = 2  # −∞: every policy risks losing reward forever
+    GAINING = 3  # +∞: some policy gains forever without that risk
+    UNDECIDED = 4  # it hangs on a loop that could not be shown to gain or to lose
+
+
+def fates(mdp: Model, moves: Moves) -> list[Fate]:
+    """The fate of each state when only `moves` may be made."""
+    resting = owners(resting_moves(mdp, moves))
+    gaining, doubtful = weigh_loops(mdp, moves) if mdp.rho > 0 else (set(), traps(mdp, moves))
+    goals = {state for state in mdp.states if not mdp.actions(state)} | resting | gaining
+    safe = safe_moves(mdp, moves, goals)
+
+    fate = dict.fromkeys(mdp.states, Fate.LOSING)  # each line below overrules those above it
+    fate.update(dict.fromkeys(goals | owners(safe), Fate.FINITE))
+    fate.update(dict.fromkeys(resting, Fate.RESTING))
+    fate.update(dict.fromkeys(distances(mdp, moves, doubtful), Fate.UNDECIDED))
+    fate.update(dict.fromkeys(distances(mdp, safe, gaining), Fate.GAINING))
+    return list(fate.values())
+
+
+def pay(mdp: Model, move: tuple[int, int]) -> float:
+    return mdp.reward(move[0]) + mdp.action_reward(*move)
+
+
+def resting_places(mdp: Model, moves: Moves) -> list[Moves]:
+    return end_components(mdp, {move for move in moves if pay(mdp, move) == 0})
+
+
+def resting_moves(mdp: Model, moves: Moves) -> Moves:
+    """The moves that can be repeated forever at no reward."""
+    if mdp.rho > 0:
+        return set().union(*resting_places(mdp, moves))
+    # A pure adversary has a say in every loop, so only those count where nothing is at stake.
+    paying = owners({move for move in moves if pay(mdp, move) != 0})
+    paying |= {state for state in mdp.states if not mdp.actions(state) and mdp.reward(state) != 0}
+    at_stake = distances(mdp, moves, paying)
+    return {move for move in moves if move[0] not in at_stake}
+
+
+def traps(mdp: Model, moves: Moves) -> set[int]:
+    """Under a pure adversary, the states on a cycle that does not cost at every step."""
+    moves = moves - resting_moves(mdp, moves)
+    label = components(mdp, moves)
+    cyclic = {m for m in moves if any(label[s] == label[m[0]] for s in successors(mdp, m))}
+    return owners({move for move in cyclic if pay(mdp, move) >= 0})
+
+
+def weigh_loops(mdp: Model, moves: Moves) -> tuple[set[int], set[int]]:
+    """The states of the loops that gain forever, and of those that may or may not."""
+    gaining, doubtful = set[int](), set[int]()
+    for loop in end_components(mdp, {move for move in moves if pay(mdp, move) >= 0}):
+        if any(pay(mdp, move) > 0 for move in loop):
+            gaining |= owners(loop)
+    for loop in end_components(mdp, moves):
+        if any(pay(mdp, move) > 0 for move in loop) and gaining.isdisjoint(owners(loop)):
+            trend = trend_of(mdp, loop)
+            if trend == Fate.GAINING:
+                gaining |= owners(loop)
+            elif trend == Fate.UNDECIDED:
+                doubtful |= owners(loop)
+    return gaining, doubtful
+
+
+def trend_of(mdp: Model, loop: Moves) -> Fate:
+    """Whether the best policy within a loop of mixed rewards gains or loses, resting aside.
+
+    Its gain per step lies between the least and the greatest change that a Bellman update makes.
+    Taking half of each change lets the two meet on a periodic loop as well.
+    """
+    home = {state: state for state in owners(loop)}
+    for place in resting_places(mdp, loop):  # getting about in it is free, so it counts as one
+        home.update(dict.fromkeys(owners(place), min(owners(place))))
+        loop = loop - place
+
+    values = [0.0 for _ in mdp.states]
+    for _ in range(GAIN_SWEEPS + 10 * len(home)):
+        change = dict.fromkeys(home.values(), float("-inf"))
+        for state, action in loop:
+            value = mdp.reward(state) + lookahead(mdp, state, values, action, 1.0)
+            change[home[state]] = max(change[home[state]], value - values[state])
+        noise = 1e-9 * max(abs(values[state]) + abs(mdp.reward(state)) for state in home)
+        least, greatest = min(change.values()), max(change.values())
+        if least > noise:
+            return Fate.GAINING
+        if greatest < -noise:
+            return Fate.LOSING
+        if greatest - least <= noise:
+            break
+        for state in home:
+            values[state] += change[home[state]] / 2
+    return Fate.UNDECIDED

@@ -1,0 +1,1 @@
+"""How a model is described, checked and stored. No algorithm needs to look in here."""

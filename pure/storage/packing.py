@@ -1,0 +1,121 @@
+"""Validate a source's rows and pack them. The twin of csrc/packing.c, and the wording for both."""
+
+import math
+from array import array
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from ..errors import ModelError
+from .names import Names
+from .rows import Rows
+from .sources import Outcome, Source, Table
+
+SUM_TOLERANCE = 5e-6  # admits float32 rows and thirds, sixths or sevenths typed to six places
+MAX_STATES = 200_000_000
+MAX_ENTRIES = 2**31 - 1  # of rows, and of stored transitions: offsets have 32 bits
+
+
+class Frame(NamedTuple):
+    """What is known of a model before its transitions are read."""
+
+    num_actions: int
+    rewards: Sequence[float]  # [state]
+    terminal: bytes  # [state] 0 or 1
+    names: Names
+
+
+class RowError(ModelError):
+    """A fault in one state's rows. A file reader can look up the line from its attributes."""
+
+    def __init__(self, message: str, state: int, action: int | None = None) -> None:
+        super().__init__(message)
+        self.state, self.action = state, action
+
+
+def pack(source: Source, frame: Frame) -> Rows:
+    first_row, actions, distribution = array("i", [0]), array("i"), array("i")
+    action_rewards = array("d")
+    numbers: dict[tuple[Outcome, ...], int] = {}  # of the different distributions, in order
+    for state in range(len(frame.rewards)):
+        for action, outcomes in tidy_rows(source, frame, state):
+            mean, outcomes = split_reward(outcomes)
+            actions.append(action)
+            action_rewards.append(mean)
+            distribution.append(numbers.setdefault(tuple(outcomes), len(numbers)))
+        first_row.append(len(actions))
+
+    probabilities, successors, paid = ([o[k] for each in numbers for o in each] for k in range(3))
+    return Rows.of(
+        frame.num_actions,
+        rewards=frame.rewards,
+        terminal=frame.terminal,
+        first_row=first_row,
+        actions=actions,
+        action_rewards=action_rewards if any(action_rewards) else (),
+        distribution=distribution,
+        first_entry=accumulate(map(len, numbers), initial=0),
+        successors=successors,
+        probabilities=probabilities,
+        transition_rewards=paid if any(paid) else (),
+    )
+
+
+def tidy_rows(source: Source, frame: Frame, state: int) -> Iterator[tuple[int, list[Outcome]]]:
+    """One state's actions with their tidied outcomes. A terminal's rows are ignored."""
+    previous = -1
+    for action, outcomes in () if frame.terminal[state] else source.rows(state):
+        try:
+            if not 0 <= action < frame.num_actions:
+                raise ModelError(f"actions run from 0 to {frame.num_actions - 1}")
+            if action <= previous:
+                raise ModelError("it is listed twice, or out of order")
+            for outcome in outcomes:
+                check_outcome(source, frame, *outcome)
+            tidied = tidy(outcomes)
+        except ModelError as fault:
+            where = f"{frame.names.state(state)}, {frame.names.action(action)}"
+            raise RowError(f"{where}: {fault}", state, action) from None
+        yield action, tidied
+        previous = action
+
+
+def check_outcome(source: Source, frame: Frame, chance: float, to: int, reward: float) -> None:
+    if not 0 <= to < len(frame.rewards):
+        raise ModelError(f"it leads to {to}, but states run from 0 to {len(frame.rewards) - 1}")
+    if not 0 <= chance < math.inf:
+        raise ModelError(f"the probability of {frame.names.state(to)} is {chance}, not in 0 to 1")
+    if chance == 0:
+        return
+    if not math.isfinite(reward):
+        raise ModelError(f"the reward is {reward}, not a finite number")
+    if isinstance(source, Table) and not (frame.terminal[to] or source.has_rows(to)):
+        raise ModelError(
+            f"it leads to {frame.names.state(to)}, which is not terminal and has no available "
+            "action; make it terminal or give it one"
+        )
+
+
+def tidy(outcomes: list[Outcome]) -> list[Outcome]:
+    """Sort by successor, drop what cannot happen, add up repeats, and make the sum 1."""
+    merged: dict[tuple[int, float], float] = {}
+    for successor, reward, chance in sorted((s, r, p) for p, s, r in outcomes if p > 0):
+        merged[successor, reward] = merged.get((successor, reward), 0.0) + chance
+    total = 0.0
+    for chance in merged.values():
+        total += chance
+    if not abs(total - 1) <= SUM_TOLERANCE:
+        raise ModelError(f"the probabilities sum to {total:.9g}, not 1")
+    if abs(total - 1) <= len(merged) * 2.0**-52:  # as good as floats get: keep the given digits
+        total = 1.0
+    return [(chance / total, successor, reward) for (successor, reward), chance in merged.items()]
+
+
+def split_reward(outcomes: list[Outcome]) -> tuple[float, list[Outcome]]:
+    """r(s,a) and the outcomes, whose rewards become 0 if they are all just r(s,a)."""
+    if len({reward for _, _, reward in outcomes}) == 1:
+        return outcomes[0][2], [(chance, successor, 0.0) for chance, successor, _ in outcomes]
+    mean = 0.0
+    for chance, _, reward in outcomes:
+        mean += chance * reward
+    return mean, outcomes

@@ -1,0 +1,105 @@
+"""The two ways in which a builder describes transitions. Either backend packs them into `Rows`."""
+
+import math
+from array import array
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+Outcome = tuple[float, int, float]  # probability, successor, reward
+
+
+class Table(NamedTuple):
+    """Rows listed one by one, in any arrays. Entries may be unsorted, repeated or zero."""
+
+    first_row: Sequence[int]  # [state + 1] where each state's rows begin
+    actions: Sequence[int]  # [row] ascending within a state
+    begins: Sequence[int]  # [row] its first entry
+    ends: Sequence[int]  # [row] one past its last entry
+    successors: Sequence[int]  # [entry]; empty if every row lists every state, in order
+    probabilities: Sequence[float]  # [entry]
+    action_rewards: Sequence[float] = ()  # [row]; -inf leaves the row out
+    transition_rewards: Sequence[float] = ()  # [entry]; if given, they are what is paid
+
+    @classmethod
+    def of(cls, states: Iterable[Mapping[int, Iterable[Outcome]]]) -> "Table":
+        """From one mapping per state, of each action to its outcomes."""
+        first_row, actions, bounds = array("i", [0]), array("i"), array("q", [0])
+        successors, probabilities, rewards = array("i"), array("d"), array("d")
+        for choices in states:
+            for action in sorted(choices):
+                for probability, successor, reward in choices[action]:
+                    probabilities.append(probability)
+                    successors.append(successor)
+                    rewards.append(reward)
+                actions.append(action)
+                bounds.append(len(successors))
+            first_row.append(len(actions))
+        begins, ends = bounds[:-1], bounds[1:]
+        return cls(first_row, actions, begins, ends, successors, probabilities, (), rewards)
+
+    @property
+    def num_states(self) -> int:
+        return len(self.first_row) - 1
+
+    def has_rows(self, state: int) -> bool:
+        return any(True for _ in self._kept(state))
+
+    def rows(self, state: int) -> Iterator[tuple[int, list[Outcome]]]:
+        for row in self._kept(state):
+            paid = float(self.action_rewards[row]) if len(self.action_rewards) else 0.0
+            outcomes = [
+                (
+                    float(self.probabilities[entry]),
+                    int(self.successors[entry]) if len(self.successors) else position,
+                    float(self.transition_rewards[entry]) if len(self.transition_rewards) else paid,
+                )
+                for position, entry in enumerate(range(self.begins[row], self.ends[row]))
+            ]
+            yield int(self.actions[row]), outcomes
+
+    def _kept(self, state: int) -> Iterator[int]:
+        rows = range(self.first_row[state], self.first_row[state + 1])
+        return (
+            r for r in rows if not len(self.action_rewards) or self.action_rewards[r] != -math.inf
+        )
+
+
+class Lattice(NamedTuple):
+    """A board of any dimension, whose states are its points in row-major order.
+
+    A step stops at the edge on each axis, and a step into a wall is not taken.
+    """
+
+    shape: tuple[int, ...]
+    moves: Sequence[Sequence[tuple[float, tuple[int, ...]]]]  # [action] (probability, step)
+    walls: bytes = b""  # [state] 0 or 1; empty if there are none
+
+    @property
+    def num_states(self) -> int:
+        return math.prod(self.shape)
+
+    def rows(self, state: int) -> Iterator[tuple[int, list[Outcome]]]:
+        if not self.is_wall(state):
+            for action, steps in enumerate(self.moves):
+                yield action, [(chance, self.after(state, step), 0.0) for chance, step in steps]
+
+    def is_wall(self, state: int) -> bool:
+        return bool(self.walls and self.walls[state])
+
+    def after(self, state: int, step: tuple[int, ...]) -> int:
+        there = 0
+        for size, at, change in zip(self.shape, point(state, self.shape), step, strict=True):
+            there = there * size + min(max(at + change, 0), size - 1)
+        return state if self.is_wall(there) else there
+
+
+def point(state: int, shape: tuple[int, ...]) -> tuple[int, ...]:
+    """A lattice state's coordinates."""
+    coordinates = []
+    for size in reversed(shape):
+        state, at = divmod(state, size)
+        coordinates.append(at)
+    return tuple(reversed(coordinates))
+
+
+Source = Table | Lattice

@@ -1,0 +1,78 @@
+"""One step of lookahead: the vocabulary in which every algorithm is written."""
+
+from collections.abc import Sequence
+
+from .checks import check_lookahead
+from .model import MDP, Model
+
+TIE = 1e-12  # values that differ by less than this share of their terms differ only by rounding
+
+
+def calc_eu(mdp: MDP, state: int, utilities: Sequence[float], action: int) -> float:
+    """The expected utility of the state that follows `action`; 0 in a state without actions."""
+    needed = check_lookahead(mdp, state, utilities)
+    return expected_utility(mdp, state, needed, action) if mdp.actions(state) else 0.0
+
+
+def calc_meu(mdp: MDP, state: int, utilities: Sequence[float]) -> tuple[float, int]:
+    """The maximum of `calc_eu` over the state's actions, and the action that attains it.
+
+    The lowest-numbered of tied actions wins. A state without actions gives (0, 0).
+    """
+    needed = check_lookahead(mdp, state, utilities)
+    values = {a: expected_utility(mdp, state, needed, a) for a in mdp.actions(state)}
+    sizes = {a: magnitude(mdp, state, needed, a) for a in mdp.actions(state)}
+    return (max(values.values()), tied_for_best(values, sizes)[0]) if values else (0.0, 0)
+
+
+def expected_utility(mdp: Model, state: int, utilities: Sequence[float], action: int) -> float:
+    """EU(s,a) = Σ P(s′|s,a)·U(s′). An adversary makes it  (1−ρ)·min U(s′) + ρ·Σ P(s′|s,a)·U(s′)."""
+    average = 0.0
+    for probability, successor in mdp.transitions(state, action):
+        average += probability * utilities[successor]
+    if mdp.rho == 1:
+        return average
+    worst = min(utilities[successor] for _, successor in mdp.transitions(state, action))
+    return worst if mdp.rho == 0 else (1 - mdp.rho) * worst + mdp.rho * average
+
+
+def lookahead(
+    mdp: Model, state: int, utilities: Sequence[float], action: int, gamma: float
+) -> float:
+    """What the action is worth from here on:  r(s,a) + γ·EU(s,a)."""
+    expected = expected_utility(mdp, state, utilities, action)
+    return mdp.action_reward(state, action) + gamma * expected
+
+
+def backup(mdp: Model, state: int, utilities: Sequence[float], gamma: float) -> float:
+    """The Bellman update:  R(s) + max_a [r(s,a) + γ·EU(s,a)]; just R(s) without actions."""
+    values = [lookahead(mdp, state, utilities, action, gamma) for action in mdp.actions(state)]
+    return mdp.reward(state) + max(values, default=0.0)
+
+
+def best_actions(mdp: Model, state: int, utilities: Sequence[float], gamma: float) -> list[int]:
+    """The actions tied for the best lookahead, ascending."""
+    values, sizes = {}, {}
+    for action in mdp.actions(state):
+        values[action] = lookahead(mdp, state, utilities, action, gamma)
+        future = magnitude(mdp, state, utilities, action)
+        sizes[action] = abs(mdp.action_reward(state, action)) + gamma * future
+    return tied_for_best(values, sizes) if values else []
+
+
+def magnitude(mdp: Model, state: int, utilities: Sequence[float], action: int) -> float:
+    """Σ P(s′|s,a)·|U(s′)|: rounding in EU grows with its terms, even where they cancel."""
+    total = 0.0
+    for probability, successor in mdp.transitions(state, action):
+        total += probability * abs(utilities[successor])
+    return total
+
+
+def tied_for_best(values: dict[int, float], sizes: dict[int, float]) -> list[int]:
+    """The tie rule: the actions whose value only rounding separates from the best."""
+    best = max(values, key=values.__getitem__)
+    return [
+        action
+        for action, value in values.items()
+        if value == values[best] or values[best] - value < TIE * max(sizes[best], sizes[action])
+    ]
