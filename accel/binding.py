@@ -1,0 +1,122 @@
+"""Python values as C sees them. Every index that C will follow is checked here, or copied."""
+
+from array import array
+from collections.abc import Sequence
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from ..pure import checks
+from ..pure.errors import ModelError
+from ..pure.model import MDP
+from ..pure.randomness import Generator, LabRandom, SplitMix64
+from ..pure.storage.rows import TYPE_CODES, Rows, frozen
+from .native import BadStateError, Pointer, ffi, lib, run
+
+C_TYPES = {"d": "double[]", "i": "int32_t[]", "q": "int64_t[]", "B": "uint8_t[]"}
+
+
+def pointer(buffer: Any, code: str) -> Pointer:
+    """The buffer's own memory, kept alive and in place by the result; NULL if it is empty."""
+    return ffi.from_buffer(C_TYPES[code], buffer) if len(buffer) else ffi.NULL
+
+
+class Storage:
+    """A `tm_mdp` over immutable arrays that were found sound."""
+
+    def __init__(self, rows: Rows) -> None:
+        arrays = {name: frozen(getattr(rows, name), code) for name, code in TYPE_CODES.items()}
+        size = {name: len(values) for name, values in arrays.items()}
+        self.pointers = {name: pointer(arrays[name], code) for name, code in TYPE_CODES.items()}
+        counts = {
+            "num_states": size["rewards"],
+            "num_rows": size["actions"],
+            "num_distributions": size["first_entry"] - 1,
+            "num_entries": size["successors"],
+        }
+        self.struct = ffi.new("tm_mdp *", counts | self.pointers)
+        if not (
+            size["rewards"] == size["terminal"] == size["first_row"] - 1
+            and size["actions"]
+            == size["distribution"]
+            == (size["action_rewards"] or size["actions"])
+            and size["successors"] == size["probabilities"]
+            and size["transition_rewards"] in (0, size["successors"])
+            and size["first_entry"] > 0
+            and run(lib.tm_is_sound, self.struct)
+        ):
+            raise ModelError("the model's arrays are inconsistent; build it with a tabmdp builder")
+
+
+_storages: "WeakKeyDictionary[Rows, Storage]" = WeakKeyDictionary()
+
+
+def storage_of(rows: Rows) -> Storage:
+    if rows not in _storages:
+        _storages[rows] = Storage(rows)
+    return _storages[rows]
+
+
+class Bound:
+    """A model in C, and vectors of its size. Hold on to it for as long as C uses `struct`."""
+
+    def __init__(self, mdp: MDP) -> None:
+        self.mdp, self.storage = mdp, storage_of(mdp.rows)
+        self.struct = ffi.new("tm_mdp *", self.storage.struct[0])
+        self.struct.rho = mdp.rho
+        self.num_states: int = self.struct.num_states
+
+    def new(self, code: str, values: Any = None) -> Pointer:
+        """A vector that C owns alone, with an element for each state."""
+        vector = ffi.new(C_TYPES[code], self.num_states)
+        if values is not None:
+            ffi.buffer(vector)[:] = frozen(values, code)
+        return vector
+
+    def utilities(self, utilities: Sequence[float] | None) -> Pointer:
+        if utilities is None:
+            return self.new("d")
+        checks.check_one_per_state(self.mdp, "the list of utilities", utilities)
+        vector = self._quickly("d", utilities, float)
+        if vector is None or not lib.tm_all_finite(vector, self.num_states):
+            vector = self.new("d", checks.check_utilities(self.mdp, utilities))
+        return vector
+
+    def policy(self, policy: Sequence[int]) -> Pointer:
+        """The row that the policy takes in each state."""
+        checks.check_one_per_state(self.mdp, "the policy", policy)
+        vector = self._quickly("i", policy, int)
+        if vector is None:
+            vector = self.new("i", checks.check_policy(self.mdp, policy))
+        try:
+            run(lib.tm_actions_to_rows, self.struct, vector)
+        except BadStateError:
+            checks.check_policy(self.mdp, policy)
+            raise
+        return vector
+
+    def actions(self, policy: Pointer) -> list[int]:
+        """The reverse of `policy`, which it uses up."""
+        run(lib.tm_rows_to_actions, self.struct, policy)
+        return to_list(policy)
+
+    def _quickly(self, code: str, values: Any, kind: type) -> Pointer | None:
+        """The values, if they are plainly of that kind. The pure checks judge anything else."""
+        values = values.tolist() if hasattr(values, "tolist") else values
+        if not set(map(type, values)) <= {kind, int}:
+            return None
+        try:
+            return self.new(code, array(code, values))
+        except OverflowError:
+            return None
+
+
+def to_list(vector: Pointer) -> list[Any]:
+    values: list[Any] = ffi.unpack(vector, len(vector))
+    return values
+
+
+def generator_struct(generator: Generator) -> Pointer:
+    if isinstance(generator, LabRandom):
+        return ffi.new("tm_generator *", {"lab": True, "words": list(generator.words)})
+    assert isinstance(generator, SplitMix64)
+    return ffi.new("tm_generator *", {"state": generator.state})

@@ -1,0 +1,70 @@
+"""Loading the extension, and calling into it."""
+
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from ..pure.convergence import CRAWLING, OVERFLOW, stalled
+from ..pure.errors import ModelError
+from ..pure.storage.packing import MAX_ENTRIES
+from ..pure.trial_checks import endless_trial
+from . import interface
+
+REMEDY = "install a C compiler, then run `pip install --force-reinstall .` in tabmdp's folder"
+
+try:
+    from _tabmdp import ffi as ffi
+    from _tabmdp import lib as lib
+except ImportError as cause:
+    raise ImportError(f"tabmdp's C extension is missing ({cause}); {REMEDY}") from None
+if getattr(lib, "TM_INTERFACE", None) != interface.version():
+    raise ImportError(f"tabmdp's C extension was built for another version; {REMEDY}")
+
+Pointer = Any  # cffi's objects have no types
+
+_pending = threading.local()
+
+
+def _remember(kind: type, exception: BaseException, traceback: object) -> None:
+    _pending.exception = exception
+
+
+@ffi.def_extern(error=1, onerror=_remember)  # type: ignore[untyped-decorator]
+def tm_interrupted() -> int:
+    """Merely running Python code lets it handle signals. If a handler raises, C sees `error`."""
+    return 0
+
+
+class BadStateError(ModelError):
+    """C found a fault at a state. The caller has the pure twin put it into words."""
+
+    def __init__(self, state: int) -> None:
+        super().__init__(f"the data of state {state} is inconsistent")
+        self.state = state
+
+
+def run(function: Callable[..., Any], *arguments: object) -> Any:
+    """Call a C function whose last parameter is a `tm_call`, and raise whatever it reports."""
+    call = ffi.new("tm_call *")
+    call.interrupted = lib.tm_interrupted
+    try:
+        result = function(*arguments, call)
+    finally:
+        lib.tm_release(call, ffi.NULL)
+    if call.status != lib.TM_OK:
+        raise _failure(call)
+    return result
+
+
+def _failure(call: Pointer) -> BaseException:
+    failures: dict[int, Callable[[], BaseException]] = {
+        lib.TM_INTERRUPTED: lambda: vars(_pending).pop("exception", KeyboardInterrupt()),
+        lib.TM_NO_MEMORY: MemoryError,
+        lib.TM_OVERFLOW: lambda: ModelError(OVERFLOW),
+        lib.TM_CRAWLING: lambda: ModelError(CRAWLING),
+        lib.TM_STALLED: lambda: stalled(call.delta),
+        lib.TM_ENDLESS_TRIAL: endless_trial,
+        lib.TM_BAD_STATE: lambda: BadStateError(call.state),
+        lib.TM_TOO_LARGE: lambda: ModelError(f"a model has at most {MAX_ENTRIES:,} transitions"),
+    }
+    return failures[call.status]()

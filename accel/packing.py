@@ -1,0 +1,132 @@
+"""Validating and packing a model's rows at C speed: the twin of `pure.storage.packing.pack`."""
+
+from array import array
+from itertools import accumulate
+from typing import Any
+
+from ..pure.errors import ModelError
+from ..pure.storage.packing import MAX_ENTRIES, SUM_TOLERANCE, Frame, tidy_rows
+from ..pure.storage.rows import TYPE_CODES, Rows
+from ..pure.storage.sources import Lattice, Source, Table
+from .binding import pointer, storage_of
+from .native import BadStateError, Pointer, ffi, lib, run
+
+TABLE_CODES = dict(zip(Table._fields, "iiqqiddd", strict=True))
+
+
+def pack(source: Source, frame: Frame) -> Rows:
+    num_states = len(frame.rewards)
+    if not num_states == len(frame.terminal) == source.num_states:
+        raise ModelError("the builder's arrays disagree on the number of states")
+    reader = _Lattice(source, frame) if isinstance(source, Lattice) else _Table(source)
+    max_rows, max_entries = min(reader.rows, MAX_ENTRIES - 1), min(reader.entries, MAX_ENTRIES)
+
+    room = {
+        "first_row": num_states + 1,
+        "actions": max_rows,
+        "action_rewards": max_rows * reader.pays,
+        "distribution": max_rows,
+        "first_entry": max_rows + 1,
+        "successors": max_entries,
+        "probabilities": max_entries,
+        "transition_rewards": max_entries * reader.pays_transitions,
+    }
+    # C fills fresh `bytes` before anyone else sees them, which saves a copy. Pages that shared
+    # rows leave untouched cost nothing.
+    buffers = {name: _fresh(size, TYPE_CODES[name]) for name, size in room.items()}
+    pointers = {name: pointer(buffer, TYPE_CODES[name]) for name, buffer in buffers.items()}
+    pointers["terminal"] = pointer(frame.terminal, "B")
+    sizes = [num_states, frame.num_actions, max_rows, max_entries, SUM_TOLERANCE]
+    packed = ffi.new("tm_packed *", sizes)
+    for name, address in pointers.items():
+        setattr(packed, name, address)
+    try:
+        run(reader.function, reader.struct, packed)
+    except BadStateError as fault:
+        list(tidy_rows(source, frame, fault.state))
+        raise
+
+    used = {
+        "first_row": num_states + 1,
+        "actions": packed.num_rows,
+        "action_rewards": packed.num_rows * packed.has_action_rewards,
+        "distribution": packed.num_rows,
+        "first_entry": packed.num_distributions + 1,
+        "successors": packed.num_entries,
+        "probabilities": packed.num_entries,
+        "transition_rewards": packed.num_entries * packed.has_transition_rewards,
+    }
+    arrays = {name: _trimmed(buffers[name], size) for name, size in used.items()}
+    rows = Rows.of(frame.num_actions, rewards=frame.rewards, terminal=frame.terminal, **arrays)
+    storage_of(rows)  # checked now, while it is in the cache
+    return rows
+
+
+def _fresh(size: int, code: str) -> Any:
+    return memoryview(bytes(size * array(code).itemsize)).cast(code)  # type: ignore[call-overload]
+
+
+def _trimmed(buffer: Any, size: int) -> Any:
+    return buffer[:size] if 2 * size > len(buffer) else buffer[:size].tobytes()
+
+
+def _borrowed(values: Any, code: str) -> Pointer:
+    """C's view of the values: their own memory if it has the right type, and else a copy."""
+    try:
+        view = memoryview(values)
+    except TypeError:
+        return pointer(array(code, values), code)
+    kind = "d" if code == "d" else "ilq"
+    fits = view.format in kind and view.itemsize == array(code).itemsize
+    if fits and view.ndim == 1 and view.contiguous:
+        return pointer(view, code)
+    return pointer(array(code, values), code)
+
+
+def _length(address: Pointer) -> int:
+    return len(address) if address != ffi.NULL else 0
+
+
+class _Table:
+    function = lib.tm_pack_table
+
+    def __init__(self, table: Table) -> None:
+        self.pointers = {n: _borrowed(getattr(table, n), code) for n, code in TABLE_CODES.items()}
+        size = {name: _length(address) for name, address in self.pointers.items()}
+        self.rows, self.entries = size["actions"], size["probabilities"]
+        if not (
+            size["first_row"] == table.num_states + 1
+            and size["begins"] == size["ends"] == self.rows < MAX_ENTRIES
+            and size["action_rewards"] in (0, self.rows)
+            and {size["successors"], size["transition_rewards"]} <= {0, self.entries}
+        ):
+            raise ModelError("the table's arrays disagree in length")
+        self.pays_transitions = size["transition_rewards"] > 0
+        self.pays = self.pays_transitions or size["action_rewards"] > 0
+        counts = {"num_rows": self.rows, "num_entries": self.entries}
+        self.struct = ffi.new("tm_table *", counts | self.pointers)
+
+
+class _Lattice:
+    function = lib.tm_pack_lattice
+    pays = pays_transitions = False
+
+    def __init__(self, lattice: Lattice, frame: Frame) -> None:
+        moves = [move for action in lattice.moves for move in action]
+        if (
+            min(lattice.shape, default=0) < 1
+            or len(lattice.moves) != frame.num_actions
+            or len(lattice.walls) not in (0, lattice.num_states)
+            or any(len(step) != len(lattice.shape) for _, step in moves)
+        ):
+            raise ModelError("the lattice's tables disagree in length")
+        self.rows = lattice.num_states * frame.num_actions
+        self.entries = lattice.num_states * len(moves)
+        self.pointers = {
+            "shape": _borrowed(lattice.shape, "i"),
+            "first_move": _borrowed(accumulate(map(len, lattice.moves), initial=0), "i"),
+            "chances": _borrowed([chance for chance, _ in moves], "d"),
+            "steps": _borrowed([change for _, step in moves for change in step], "i"),
+            "walls": pointer(lattice.walls, "B"),
+        }
+        self.struct = ffi.new("tm_lattice *", {"num_axes": len(lattice.shape)} | self.pointers)

@@ -1,0 +1,34 @@
+"""Describes the `_tabmdp` extension to cffi. setup.py names `ffi` below."""
+
+import os
+import runpy
+from pathlib import Path
+
+from cffi import FFI
+
+interface = runpy.run_path("accel/interface.py")
+strict = os.environ.get("TABMDP_REQUIRE_C") == "1"
+
+ffi = FFI()
+ffi.cdef(interface["declarations"]())
+ffi.cdef('#define TM_INTERFACE ...\nextern "Python" int tm_interrupted(void);')
+ffi.set_source(
+    "_tabmdp",
+    "".join(f'#include "{header.name}"\n' for header in interface["headers"]()),
+    sources=sorted(map(str, Path("csrc").glob("*.c"))),
+    depends=sorted(map(str, Path("csrc").glob("*.h"))),
+    include_dirs=["csrc"],
+    define_macros=[("TM_INTERFACE", f"{interface['version']()}u")],
+    extra_compile_args=[
+        "-std=gnu11",
+        "-O3",
+        "-ffp-contract=off",  # a fused multiply-add rounds once where Python rounds twice
+        "-fvisibility=hidden",
+        "-pthread",
+        *(["-Wall", "-Wextra", "-Werror"] if strict else []),
+    ],
+    extra_link_args=["-pthread"],
+    libraries=["m"],
+    optional=not strict,
+    py_limited_api=True,
+)

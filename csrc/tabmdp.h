@@ -1,0 +1,177 @@
+/* The C twin of pure/: the same names, the same arithmetic in the same order, the same bits.
+ *
+ * cffi reads its declarations from tabmdp*.h, so these files hold no macros and no code.
+ * Callers own every buffer unless a contract says otherwise. Shapes are given in [brackets].
+ */
+#ifndef TABMDP_H
+#define TABMDP_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* ---- call.c: one call from Python ---- */
+
+typedef enum {
+    TM_OK,
+    TM_INTERRUPTED,
+    TM_NO_MEMORY,
+    TM_OVERFLOW,
+    TM_CRAWLING,
+    TM_STALLED, /* call->delta says at what change */
+    TM_ENDLESS_TRIAL,
+    TM_BAD_STATE, /* call->state says which; Python finds the words */
+    TM_TOO_LARGE
+} tm_status;
+
+/* Long loops spend a budget of work. When it runs out they let Python handle signals, and resume.
+ * Once `status` is not TM_OK every loop ends early, and the outputs mean nothing. */
+typedef struct {
+    int (*interrupted)(void);
+    int64_t budget;
+    double next_poll; /* seconds on the monotonic clock */
+    void *scratch;    /* temporary memory, newest block first */
+    tm_status status;
+    int32_t state;
+    double delta;
+} tm_call;
+
+/* Free the scratch memory taken since call->scratch was `mark`; NULL frees all of it. */
+void tm_release(tm_call *call, void *mark);
+
+/* ---- model.c: see Rows in pure/storage/rows.py ---- */
+
+typedef struct {
+    int32_t num_states, num_rows, num_distributions, num_entries;
+    double rho;
+    const double *rewards;            /* [state] */
+    const uint8_t *terminal;          /* [state] */
+    const int32_t *first_row;         /* [state + 1] */
+    const int32_t *actions;           /* [row] */
+    const double *action_rewards;     /* [row], or NULL */
+    const int32_t *distribution;      /* [row] */
+    const int32_t *first_entry;       /* [distribution + 1] */
+    const int32_t *successors;        /* [entry] */
+    const double *probabilities;      /* [entry] */
+    const double *transition_rewards; /* [entry], or NULL */
+} tm_mdp;
+
+/* Whether every index stays within its array. Every other function relies on it. */
+bool tm_is_sound(const tm_mdp *mdp, tm_call *call);
+
+/* C holds a policy as the row of each state, or -1 where there is none. These two convert in
+ * place; the first fails with TM_BAD_STATE at an unavailable action. */
+void tm_actions_to_rows(const tm_mdp *mdp, int32_t *policy, tm_call *call);
+void tm_rows_to_actions(const tm_mdp *mdp, int32_t *policy, tm_call *call);
+
+bool tm_all_finite(const double *values, int32_t count);
+
+/* ---- packing.c: see pure/storage/sources.py and packing.py ---- */
+
+typedef struct {
+    int32_t num_rows;
+    int64_t num_entries;
+    const int32_t *first_row, *actions;
+    const int64_t *begins, *ends;
+    const int32_t *successors; /* or NULL */
+    const double *probabilities;
+    const double *action_rewards, *transition_rewards; /* or NULL */
+} tm_table;
+
+typedef struct {
+    int32_t num_axes;
+    const int32_t *shape;      /* [axis] */
+    const int32_t *first_move; /* [action + 1] */
+    const double *chances;     /* [move] */
+    const int32_t *steps;      /* [move][axis] */
+    const uint8_t *walls;      /* [state], or NULL */
+} tm_lattice;
+
+/* The caller sets the first block and provides the arrays; packing fills in the rest. */
+typedef struct {
+    int32_t num_states, num_actions, max_rows, max_entries;
+    double sum_tolerance;
+    const uint8_t *terminal;
+
+    int32_t *first_row, *actions, *distribution, *first_entry, *successors;
+    double *action_rewards, *probabilities, *transition_rewards; /* rewards: NULL if none given */
+
+    int32_t num_rows, num_distributions, num_entries;
+    bool has_action_rewards, has_transition_rewards;
+} tm_packed;
+
+void tm_pack_table(const tm_table *table, tm_packed *packed, tm_call *call);
+void tm_pack_lattice(const tm_lattice *lattice, tm_packed *packed, tm_call *call);
+
+/* ---- utilities.c: the lab's two contracts. A state without actions gives 0 and action 0. ---- */
+
+double tm_calc_eu(const tm_mdp *mdp, int32_t state, const double *utilities, int32_t action);
+void tm_calc_meu(const tm_mdp *mdp, int32_t state, const double *utilities, double *meu,
+                 int32_t *action);
+
+/* ---- The algorithms, a file each. `utilities` and `policy` are [state], in and out. ---- */
+
+void tm_policy_evaluation(const int32_t *policy, const tm_mdp *mdp, double gamma, double epsilon,
+                          double *utilities, tm_call *call);
+void tm_value_iteration(const tm_mdp *mdp, double gamma, double threshold, double *utilities,
+                        tm_call *call);
+/* Evaluate to `accuracy` and improve, until the policy is unchanged. */
+void tm_policy_iteration(const tm_mdp *mdp, double gamma, double accuracy, int32_t *policy,
+                         double *utilities, tm_call *call);
+void tm_greedy_policy(const tm_mdp *mdp, const double *utilities, double gamma, int32_t *policy,
+                      tm_call *call);
+
+/* ---- fates.c and undiscounted.c: what gamma = 1 needs ---- */
+
+typedef enum { TM_FINITE, TM_RESTING, TM_LOSING, TM_GAINING, TM_UNDECIDED } tm_fate;
+
+/* Each state's fate under the policy; with NULL, under the best of all policies. */
+void tm_fates(const tm_mdp *mdp, const int32_t *policy, uint8_t *fates, tm_call *call);
+void tm_repair_first_policy(const tm_mdp *mdp, int32_t *policy, tm_call *call);
+
+/* ---- randomness.c ---- */
+
+typedef struct {
+    bool lab;           /* the lab's generator, and not SplitMix64 */
+    uint64_t state;     /* SplitMix64's */
+    uint32_t words[31]; /* the lab's, a ring */
+    uint32_t oldest;
+} tm_generator;
+
+void tm_random_policy(const tm_mdp *mdp, tm_generator *generator, int32_t *policy, tm_call *call);
+
+/* ---- simulator.c ---- */
+
+/* The first member of every agent's own struct. `act` returns an action available in `state`. */
+typedef struct tm_agent {
+    int32_t (*act)(struct tm_agent *self, int32_t state, double reward, double step_reward,
+                   tm_call *call);
+    void (*end_trial)(struct tm_agent *self);
+    void (*destroy)(struct tm_agent *self);
+} tm_agent;
+
+typedef struct {
+    int32_t num_starts;
+    const int32_t *starts;       /* [start] */
+    const double *start_chances; /* [start] */
+    int64_t max_steps;
+    bool must_end;           /* reaching max_steps is then TM_ENDLESS_TRIAL */
+    const double *adversary; /* [state] what it minimises; unused at rho = 1 */
+} tm_trials;
+
+/* Returns the moves made. */
+int64_t tm_run_trials(const tm_mdp *mdp, tm_agent *agent, int64_t trials, const tm_trials *rules,
+                      tm_generator *generator, tm_call *call);
+/* Whether a terminal stays within reach wherever the policy, or with NULL any policy, leads. */
+bool tm_trials_can_end(const tm_mdp *mdp, const int32_t *policy, const tm_trials *rules,
+                       tm_call *call);
+
+/* ---- passive_adp.c ---- */
+
+/* NULL without memory. `terminal` and `actions` are [state], and must outlive the agent. */
+tm_agent *tm_new_passive_adp(int32_t num_states, const uint8_t *terminal, const int32_t *actions,
+                             double gamma, double epsilon);
+/* NaN for a state that the agent has never seen. */
+void tm_passive_adp_utilities(const tm_agent *agent, double *utilities);
+
+#endif

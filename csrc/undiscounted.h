@@ -1,0 +1,19 @@
+/* What gamma = 1 needs: see pure/fates.py and pure/undiscounted.py. */
+#ifndef TM_UNDISCOUNTED_H
+#define TM_UNDISCOUNTED_H
+
+#include "graph.h"
+
+/* The moves that can be repeated forever at no reward. Each state's `place` labels its resting
+ * place, within which it can get everywhere for free; a state outside all of them is its own. */
+typedef struct {
+    uint8_t *moves;
+    int32_t *place;
+} tm_resting;
+
+tm_resting tm_resting_moves(const tm_graph *graph, const uint8_t *moves);
+
+void tm_break_ties_by_finishing(const tm_mdp *mdp, int32_t *policy, const uint8_t *tied,
+                                const double *utilities, tm_call *call);
+
+#endif
