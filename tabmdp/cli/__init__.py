@@ -1,0 +1,52 @@
+"""The command line. Exit 0 on success, 1 when a check finds a fault, 2 on bad input."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from .. import __version__
+from ..pure import ModelError
+
+# Each command: the module and function that add its arguments and set `run`, and its summary.
+# Only the chosen one is imported.
+COMMANDS = {
+    "solve": ("solving.solve", "the optimal utilities and policy, with an error bound"),
+    "evaluate": ("solving.evaluate", "the utilities of a given policy"),
+    "catmouse": ("catmouse.catmouse", "each mouse against each cat (Waterloo, Question 9)"),
+    "value_iteration": ("lab.value_iteration", "the lab's program: a utility per line"),
+    "policy_iteration": ("lab.policy_iteration", "the lab's program: an action per line"),
+    "adp": ("lab.adp", "the lab's program: passive ADP on the policy from standard input"),
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = _parse(list(sys.argv[1:] if argv is None else argv))
+    try:
+        status: int | None = arguments.run(arguments)
+        sys.stdout.flush()
+    except (ModelError, ImportError) as fault:
+        print(f"tabmdp: {fault}", file=sys.stderr)
+        return 2
+    except MemoryError:
+        print("tabmdp: the model does not fit in memory", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # as after `| head`; Python would complain again as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    return status or 0
+
+
+def _parse(argv: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="tabmdp", description="Markov decision processes.")
+    parser.add_argument("--version", action="version", version=f"tabmdp {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, (home, summary) in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        if argv[:1] == [name]:
+            module, function = home.split(".")
+            getattr(import_module(f".{module}", __package__), function)(command)
+    return parser.parse_args(argv or ["--help"])

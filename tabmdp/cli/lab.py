@@ -1,0 +1,78 @@
+"""The Grinnell lab's programs, with their argument order, standard input and output."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+
+from ..formats import load
+from ..formats.files import blaming
+from ..formats.lab import parse_policy
+from ..pure import MDP, ModelError
+from ..pure.simulator import Agent
+from ..worlds.backends import textbook
+from . import options
+
+POSITIONALS = {
+    "gamma": (float, "the discount, from 0 to 1"),
+    "epsilon": (float, "how small a change counts as none"),
+    "mdpfile": (str, "a model's file, or 4x3 or 16x4"),
+    "trials": (int, "how many trials to run"),
+}
+
+
+def value_iteration(parser: ArgumentParser) -> None:
+    def run(given: Namespace) -> None:
+        mdp, backend = load(given.mdpfile), textbook(given.backend)
+        print_utilities(mdp, backend.value_iteration(mdp, gamma=given.gamma, epsilon=given.epsilon))
+
+    add_arguments(parser, "gamma", "epsilon", "mdpfile")
+    parser.set_defaults(run=run)
+
+
+def policy_iteration(parser: ArgumentParser) -> None:
+    def run(given: Namespace) -> None:
+        mdp, backend = load(given.mdpfile), textbook(given.backend)
+        print(*backend.policy_iteration(mdp, gamma=given.gamma, epsilon=given.epsilon), sep="\n")
+
+    add_arguments(parser, "gamma", "epsilon", "mdpfile")
+    parser.set_defaults(run=run)
+
+
+def adp(parser: ArgumentParser) -> None:
+    def run(given: Namespace) -> None:
+        mdp, backend = load(given.mdpfile), textbook(given.backend)
+        policy = read_policy(mdp)
+        agent = backend.PassiveADPAgent(mdp, policy, gamma=given.gamma, epsilon=given.epsilon)
+        simulate(mdp, agent, given)
+        print_utilities(mdp, agent.utilities)
+
+    add_arguments(parser, "gamma", "epsilon", "mdpfile", "trials")
+    parser.set_defaults(run=run)
+
+
+def add_arguments(parser: ArgumentParser, *positionals: str) -> None:
+    for name in positionals:
+        kind, summary = POSITIONALS[name]
+        parser.add_argument(name, type=kind, help=summary)
+    if "trials" in positionals:
+        parser.add_argument("--seed", type=int, help="draw other numbers than the lab's program")
+        parser.add_argument("--max-steps", type=int, help="cut each trial off after so many moves")
+    options.add_backend(parser)
+
+
+def read_policy(mdp: MDP) -> list[int]:
+    if sys.stdin.isatty():
+        raise ModelError("the policy comes from standard input: add `< FILE.policy`")
+    with blaming("standard input"):
+        return parse_policy(sys.stdin.buffer.read().decode("utf-8-sig"), mdp)
+
+
+def simulate(mdp: MDP, agent: Agent, given: Namespace) -> None:
+    seed = "lab" if given.seed is None else given.seed
+    textbook(given.backend).run_trials(mdp, agent, given.trials, seed, max_steps=given.max_steps)
+
+
+def print_utilities(mdp: MDP, utilities: Sequence[float | None]) -> None:
+    """As the lab does: X for a wall, and 0.000 for a state that was never visited."""
+    for state, utility in enumerate(utilities):
+        print("X" if mdp.is_wall(state) else f"{0.0 if utility is None else utility:1.3f}")

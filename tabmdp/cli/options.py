@@ -1,0 +1,28 @@
+"""Arguments that several commands share."""
+
+from argparse import ArgumentParser, Namespace
+
+from ..formats import load
+from ..pure import MDP
+from ..worlds.backends import BACKENDS
+
+
+def add_model(parser: ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="4x3, 16x4, catmouse, or a file")
+    parser.add_argument("--gamma", type=float, help="the discount; a built-in world has its own")
+    parser.add_argument(
+        "--rho", type=float, help="add an adversary, who leaves this share of moves to chance"
+    )
+
+
+def model_from(arguments: Namespace) -> MDP:
+    mdp = load(arguments.model)
+    return mdp if arguments.rho is None else mdp.with_adversary(arguments.rho)
+
+
+def add_backend(parser: ArgumentParser) -> None:
+    parser.add_argument("--backend", choices=BACKENDS, default="auto", help="Python or C")
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print strict JSON")

@@ -1,0 +1,23 @@
+"""What `solve` and `evaluate` return."""
+
+from dataclasses import dataclass, field
+
+from .pure import MDP
+from .pure.checks import check_state
+from .pure.utilities import best_actions
+
+
+@dataclass(frozen=True)
+class Result:
+    """Utilities with a proof: each finite one is within `error_bound` of the exact value."""
+
+    mdp: MDP
+    gamma: float
+    utilities: list[float] = field(repr=False)  # ±inf can occur at γ = 1; a wall has R(s)
+    policy: list[int] = field(repr=False)  # 0 where there is no action
+    error_bound: float
+    backend: str
+
+    def optimal_actions(self, state: int) -> list[int]:
+        """The actions tied for best in the state, ascending."""
+        return best_actions(self.mdp, check_state(self.mdp, state), self.utilities, self.gamma)

@@ -1,0 +1,67 @@
+"""Nothing that Python passes takes C out of bounds, and Ctrl-C stops it."""
+
+import dataclasses
+import signal
+from array import array
+
+import pytest
+from models import ANSWERS, go, model
+
+import tabmdp
+from tabmdp import ModelError, accel
+from tabmdp.pure.storage.sources import Table
+from tabmdp.worlds.backends import build_mdp
+
+
+def forged(mdp, **arrays):
+    return dataclasses.replace(mdp, rows=dataclasses.replace(mdp.rows, **arrays))
+
+
+@pytest.mark.parametrize("name", ["first_row", "distribution", "first_entry", "successors"])
+@pytest.mark.parametrize("wild", [-1, 10**9])
+def test_forged_indices_are_refused(name, wild):
+    mdp = tabmdp.load("4x3")
+    values = getattr(mdp.rows, name).tolist()
+    for changed in ([*values[:3], wild, *values[4:]], values[:-1]):
+        with pytest.raises(ModelError, match="inconsistent"):
+            accel.value_iteration(forged(mdp, **{name: changed}), gamma=0.9, epsilon=1e-6)
+
+
+def test_changing_a_forged_array_afterwards_changes_nothing():
+    mdp = tabmdp.load("4x3")
+    successors = array("i", mdp.rows.successors)
+    mdp = forged(mdp, successors=memoryview(successors))
+    before = accel.value_iteration(mdp, gamma=0.9, epsilon=1e-6)
+    successors[0] = 10**9
+    assert accel.value_iteration(mdp, gamma=0.9, epsilon=1e-6) == before
+
+
+@pytest.mark.parametrize(
+    "change", [{"first_row": [0, 9]}, {"begins": [-5]}, {"ends": [9]}, {"successors": [0, 0]}]
+)
+def test_a_table_with_wild_offsets_is_refused(change):
+    with pytest.raises((ModelError, IndexError)):
+        build_mdp(Table.of([{0: go(0)}])._replace(**change), num_actions=1)
+
+
+def test_an_agent_in_another_world_is_checked_at_every_step():
+    agent = accel.PassiveADPAgent(model({0: go(0)}), [0], gamma=0.9, epsilon=1e-6)
+    with pytest.raises(ModelError, match="is not a state"):
+        accel.run_trials(tabmdp.load("catmouse"), agent, 1, max_steps=5)
+
+
+@pytest.fixture
+def ctrl_c_soon():
+    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.setitimer(signal.ITIMER_REAL, 0.2)
+    yield
+    signal.setitimer(signal.ITIMER_REAL, 0)
+    signal.signal(signal.SIGALRM, previous)
+
+
+def test_ctrl_c_stops_a_run_that_would_take_years(ctrl_c_soon):
+    mdp = tabmdp.load("4x3")
+    agent = accel.PassiveADPAgent(mdp, ANSWERS["grids"][0]["policy"], gamma=1, epsilon=1e-9)
+    with pytest.raises(KeyboardInterrupt):
+        accel.run_trials(mdp, agent, 10**15)
+    assert accel.run_trials(mdp, agent, 1) >= 5

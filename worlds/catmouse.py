@@ -1,0 +1,85 @@
+"""The Waterloo assignment's cat and mouse, on a board of any size."""
+
+from array import array
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..pure import MDP, ModelError
+from ..pure.checks import check_count
+from ..pure.storage.building import check_size
+from ..pure.storage.sources import Lattice, point
+from .backends import build_mdp
+
+ACTION_NAMES = ("left", "up", "stay", "down", "right")
+STEPS = ((0, -1), (-1, 0), (0, 0), (1, 0), (0, 1))  # (i, j): row, column
+CHEESE, CAUGHT = 1.0, -3.0
+
+
+def cat_and_mouse(side: int = 4) -> MDP:
+    """The mouse against a blind cat; `.with_adversary(rho)` lets the cat see.
+
+    Both move at once, and a move off the board stays. Cheese lies in the top left and bottom right
+    corners. The mouse starts in the top right corner, and the cat in the bottom left.
+    """
+    side = check_count("side", side, least=1)
+    cells = side * side
+    rewards = array("d", [0.0]) * check_size(cells * cells)
+    for corner in {0, cells - 1}:
+        rewards[corner * cells : (corner + 1) * cells] = array("d", [CHEESE]) * cells
+    for cell in range(cells):
+        rewards[cell * cells + cell] += CAUGHT
+    moves = [[(1 / len(STEPS), (*mouse, *cat)) for cat in sorted(STEPS)] for mouse in STEPS]
+    return build_mdp(
+        Lattice((side,) * 4, moves),
+        num_actions=len(STEPS),
+        rewards=rewards,
+        start=encode_state(0, side - 1, side - 1, 0, side),
+        state_names=Positions(side),
+        action_names=ACTION_NAMES,
+        gamma=0.95,
+    )
+
+
+def encode_state(mouse_i: int, mouse_j: int, cat_i: int, cat_j: int, side: int = 4) -> int:
+    """The number of the state in which the animals stand at these rows and columns."""
+    if not all(0 <= at < side for at in (mouse_i, mouse_j, cat_i, cat_j)):
+        raise ModelError(f"rows and columns run from 0 to {side - 1}")
+    return ((mouse_i * side + mouse_j) * side + cat_i) * side + cat_j
+
+
+def decode_state(state: int, side: int = 4) -> tuple[int, ...]:
+    """(mouse_i, mouse_j, cat_i, cat_j)."""
+    if not 0 <= state < side**4:
+        raise ModelError(f"{state} is not a state; they run from 0 to {side**4 - 1}")
+    return point(state, (side,) * 4)
+
+
+def encode_action(down: int, right: int) -> int:
+    """The number of the action that changes the row and column by this much."""
+    if (down, right) not in STEPS:
+        raise ModelError(f"{(down, right)} is not a move; they are {STEPS}")
+    return STEPS.index((down, right))
+
+
+def decode_action(action: int) -> tuple[int, int]:
+    """(down, right)."""
+    if action not in range(len(STEPS)):
+        raise ModelError(f"{action} is not an action; they run from 0 to {len(STEPS) - 1}")
+    return STEPS[action]
+
+
+@dataclass(frozen=True)
+class Positions(Sequence[tuple[int, ...]]):
+    """The states' names, (mouse_i, mouse_j, cat_i, cat_j), made when asked for."""
+
+    side: int
+
+    def __len__(self) -> int:
+        return self.side**4
+
+    def __getitem__(self, index: Any) -> Any:
+        states = range(len(self))[index]
+        if isinstance(states, range):
+            return [decode_state(state, self.side) for state in states]
+        return decode_state(states, self.side)
