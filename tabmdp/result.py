@@ -1,10 +1,11 @@
 """What `solve` and `evaluate` return."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
+from .optimal import OptimalActions
 from .pure import MDP
 from .pure.checks import check_state
-from .pure.utilities import best_actions
 
 
 @dataclass(frozen=True)
@@ -20,4 +21,8 @@ class Result:
 
     def optimal_actions(self, state: int) -> list[int]:
         """The actions tied for best in the state, ascending."""
-        return best_actions(self.mdp, check_state(self.mdp, state), self.utilities, self.gamma)
+        return self._optimal_actions(check_state(self.mdp, state))
+
+    @cached_property
+    def _optimal_actions(self) -> OptimalActions:
+        return OptimalActions(self.mdp, self.gamma, self.utilities, self.policy)

@@ -15,9 +15,14 @@ COMMANDS = {
     "solve": ("solving.solve", "the optimal utilities and policy, with an error bound"),
     "evaluate": ("solving.evaluate", "the utilities of a given policy"),
     "catmouse": ("catmouse.catmouse", "each mouse against each cat (Waterloo, Question 9)"),
+    "learn": ("learn.learn", "learn from trials, and measure the error against the truth"),
+    "check": ("check.check", "cross-check lab code in C, or any program's answers"),
+    "convert": ("convert.convert", "write a model in another format"),
     "value_iteration": ("lab.value_iteration", "the lab's program: a utility per line"),
     "policy_iteration": ("lab.policy_iteration", "the lab's program: an action per line"),
     "adp": ("lab.adp", "the lab's program: passive ADP on the policy from standard input"),
+    "td": ("lab.td", "the lab's program: passive TD on the policy from standard input"),
+    "qlearn": ("lab.qlearn", "the lab's program: Q-learning"),
 }
 
 

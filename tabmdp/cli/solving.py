@@ -2,7 +2,7 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from typing import Any
+from collections.abc import Callable
 
 from .. import solving
 from ..formats import load_policy
@@ -10,12 +10,13 @@ from ..formats.results import to_json
 from ..result import Result
 from ..views.terminal import draw
 from . import options
+from .progress import progress_line
 
 
 def solve(parser: ArgumentParser) -> None:
     def run(arguments: Namespace) -> None:
         mdp = options.model_from(arguments)
-        _report(solving.solve(mdp, **_settings(arguments)), arguments)
+        _report(_watched(solving.solve, arguments, mdp), arguments)
 
     _add_arguments(parser)
     parser.set_defaults(run=run)
@@ -25,7 +26,7 @@ def evaluate(parser: ArgumentParser) -> None:
     def run(arguments: Namespace) -> None:
         mdp = options.model_from(arguments)
         policy = load_policy(arguments.policy, mdp)
-        _report(solving.evaluate(mdp, policy, **_settings(arguments)), arguments)
+        _report(_watched(solving.evaluate, arguments, mdp, policy), arguments)
 
     _add_arguments(parser)
     parser.add_argument("--policy", metavar="FILE", required=True, help="an action for each state")
@@ -40,8 +41,14 @@ def _add_arguments(parser: ArgumentParser) -> None:
     options.add_json(parser)
 
 
-def _settings(arguments: Namespace) -> dict[str, Any]:
-    return {name: getattr(arguments, name) for name in ("gamma", "tolerance", "backend", "threads")}
+def _watched(function: Callable[..., Result], arguments: Namespace, *inputs: object) -> Result:
+    settings = {key: vars(arguments)[key] for key in ("gamma", "tolerance", "backend", "threads")}
+    with progress_line() as show:
+
+        def progress(rounds: int, bound: float) -> None:
+            show(f"round {rounds:,}, error at most {bound:.1e}")
+
+        return function(*inputs, **settings, progress=progress)
 
 
 def _report(result: Result, arguments: Namespace) -> None:

@@ -1,6 +1,6 @@
 """`solve` and `evaluate`: utilities with a bound on their error."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ..pure import MDP, ModelError
 from ..pure.checks import check_gamma, check_policy, check_positive
@@ -14,6 +14,9 @@ def solve(
     tolerance: float | None = None,
     backend: str = "auto",
     threads: int | None = None,
+    *,
+    utilities: Sequence[float] | None = None,
+    progress: Callable[[int, float], object] | None = None,
 ) -> Result:
     """The optimal utilities and policy."""
     gamma = discount(mdp, gamma)
@@ -28,6 +31,9 @@ def evaluate(
     tolerance: float | None = None,
     backend: str = "auto",
     threads: int | None = None,
+    *,
+    utilities: Sequence[float] | None = None,
+    progress: Callable[[int, float], object] | None = None,
 ) -> Result:
     """The utilities of following a policy."""
     gamma = discount(mdp, gamma)

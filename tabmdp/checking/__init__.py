@@ -1,0 +1,1 @@
+"""Cross-checking the lab's C code."""

@@ -1,0 +1,1 @@
+"""The finite horizon and the long-run average reward."""
