@@ -3,9 +3,15 @@
 Importing this package fails, with the remedy, where the C extension is missing or stale.
 """
 
-from ..pure import MDP, ModelError
-from .agents import PassiveADPAgent
-from .simulator import run_trials
+from ..pure import MDP, ModelError, Schedule
+from .active_agents import QLearningAgent, SarsaAgent
+from .passive_agents import (
+    DirectEstimationAgent,
+    PassiveADPAgent,
+    PassiveTDAgent,
+    TransitionCounter,
+)
+from .simulator import Simulator, run_trials, trials_can_end
 from .textbook import (
     calc_eu,
     calc_meu,
@@ -17,13 +23,21 @@ from .textbook import (
 
 __all__ = [
     "MDP",
+    "DirectEstimationAgent",
     "ModelError",
     "PassiveADPAgent",
+    "PassiveTDAgent",
+    "QLearningAgent",
+    "SarsaAgent",
+    "Schedule",
+    "Simulator",
+    "TransitionCounter",
     "calc_eu",
     "calc_meu",
     "greedy_policy",
     "policy_evaluation",
     "policy_iteration",
     "run_trials",
+    "trials_can_end",
     "value_iteration",
 ]

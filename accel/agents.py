@@ -1,14 +1,13 @@
 """Agents that live in C. `run_trials` runs them without a call into Python per step."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from math import isnan
 
-from ..pure.checks import check_epsilon, check_gamma, check_percept
-from ..pure.model import MDP
-from .binding import Bound, to_list
-from .native import Pointer, ffi, lib, run
+from ..pure.checks import check_percept
+from ..pure.schedule import Schedule
+from .binding import Bound
+from .native import Pointer, ffi, run
 
 
 class NativeAgent:
@@ -34,13 +33,6 @@ class NativeAgent:
         with self._exclusive() as agent:
             agent.end_trial(agent)
 
-    def _estimates(self, export: Callable[[Pointer, Pointer], None]) -> list[float | None]:
-        """What a C function writes for each state, with None for its NaN."""
-        values = self._model.new("d")
-        with self._exclusive() as agent:
-            export(agent, values)
-        return [None if isnan(value) else value for value in to_list(values)]
-
     @contextmanager
     def _exclusive(self) -> Iterator[Pointer]:
         if not self._lock.acquire(blocking=False):  # C runs without the GIL, and reallocates
@@ -51,22 +43,6 @@ class NativeAgent:
             self._lock.release()
 
 
-class PassiveADPAgent(NativeAgent):
-    """Follows a fixed policy, counts what happens, and evaluates the policy on those counts."""
-
-    passive = True
-
-    def __init__(self, mdp: MDP, policy: Sequence[int], *, gamma: float, epsilon: float) -> None:
-        self.gamma, self.epsilon = check_gamma(gamma), check_epsilon(mdp, epsilon)
-        model = Bound(mdp)
-        actions = model.policy(policy)
-        self.policy = tuple(model.actions(actions))
-        agent = lib.tm_new_passive_adp(
-            model.num_states, model.struct.terminal, actions, self.gamma, self.epsilon
-        )
-        super().__init__(model, agent, actions)
-
-    @property
-    def utilities(self) -> list[float | None]:
-        """The estimate for each state; None for one that the agent has never seen."""
-        return self._estimates(lib.tm_passive_adp_utilities)
+def schedule_struct(schedule: Schedule) -> tuple[float, ...]:
+    """What cffi takes for a `tm_schedule`."""
+    return schedule.first, schedule.scale, schedule.power

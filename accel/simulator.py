@@ -1,6 +1,7 @@
 """The environment: whole runs in C for an agent that lives there, and `pure`'s for any other."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 from .. import pure
 from ..pure.checks import check_count, check_state
@@ -9,7 +10,7 @@ from ..pure.randomness import Seed, seeded
 from ..pure.simulator import Agent
 from ..pure.trial_checks import ENDLESS_TRIAL, check_trials_end, fixed_policy, plan_adversary
 from .agents import NativeAgent
-from .binding import Bound, generator_struct
+from .binding import Bound, generator_struct, pointer
 from .native import ffi, lib, run
 from .textbook import policy_evaluation, policy_iteration
 
@@ -28,24 +29,55 @@ def run_trials(
     `max_steps` cuts each trial off after that many moves. An adversary steers towards the lowest
     of `adversary_utilities`; by default it plays its best reply to this agent.
     """
-    trials, generator, model = check_count("trials", trials), seeded(seed), Bound(mdp)
-    max_steps = None if max_steps is None else check_count("max_steps", max_steps)
-    adversary = plan_adversary(mdp, agent, adversary_utilities, policy_evaluation, policy_iteration)
-    if not (isinstance(agent, NativeAgent) and _runs_in_c(agent, model)):
-        return pure.run_trials(
-            mdp, agent, trials, seed, max_steps=max_steps, adversary_utilities=adversary or None
-        )
+    simulator = Simulator(
+        mdp, agent, seed, max_steps=max_steps, adversary_utilities=adversary_utilities
+    )
+    return simulator.run(trials)
 
-    rules = Rules(model, max_steps, adversary)
-    if max_steps is None:
-        policy = fixed_policy(agent)
-        rows = ffi.NULL if policy is None else model.policy(policy)
-        # A pure adversary's walk is a single path, which Python follows quickly enough.
-        if mdp.rho == 0 or not run(lib.tm_trials_can_end, model.struct, rows, rules.struct):
-            check_trials_end(mdp, agent, adversary)
-    with agent._exclusive() as native:
-        stream = generator_struct(generator)
-        return int(run(lib.tm_run_trials, model.struct, native, trials, rules.struct, stream))
+
+class Simulator:
+    """`run_trials` in instalments: each `run` draws on from where the last one ended.
+
+    Ctrl-C reaches only the main thread. To end a run in another, set the byte in `stop`.
+    """
+
+    def __init__(
+        self,
+        mdp: MDP,
+        agent: Agent,
+        seed: Seed = 0,
+        *,
+        max_steps: int | None = None,
+        adversary_utilities: Sequence[float] | None = None,
+        stop: bytearray | None = None,
+    ) -> None:
+        self._stream, self._model = generator_struct(seeded(seed)), Bound(mdp)
+        max_steps = None if max_steps is None else check_count("max_steps", max_steps)
+        plan = plan_adversary(mdp, agent, adversary_utilities, policy_evaluation, policy_iteration)
+        self._runner: NativeAgent | pure.Simulator
+        if isinstance(agent, NativeAgent) and _runs_in_c(agent, self._model):
+            self._runner, self._rules = agent, Rules(self._model, max_steps, plan, stop)
+            if max_steps is None and not self._rules.trials_can_end(fixed_policy(agent)):
+                check_trials_end(mdp, fixed_policy(agent), plan)
+        else:
+            self._runner = pure.Simulator(
+                mdp, agent, seed, max_steps=max_steps, adversary_utilities=plan or None, stop=stop
+            )
+
+    def run(self, trials: int) -> int:
+        """Run so many more trials. Returns the moves made."""
+        if isinstance(self._runner, pure.Simulator):
+            return self._runner.run(trials)
+        trials, model, rules = check_count("trials", trials), self._model, self._rules
+        with self._runner._exclusive() as agent:
+            return int(
+                run(lib.tm_run_trials, model.struct, agent, trials, rules.struct, self._stream)
+            )
+
+
+def trials_can_end(mdp: MDP, policy: Sequence[int] | None, adversary: Sequence[float]) -> bool:
+    """Whether a terminal stays within reach wherever the policy, or with None any policy, leads."""
+    return Rules(Bound(mdp), None, adversary, None).trials_can_end(policy)
 
 
 def _runs_in_c(agent: NativeAgent, model: Bound) -> bool:
@@ -58,14 +90,23 @@ def _runs_in_c(agent: NativeAgent, model: Bound) -> bool:
 class Rules:
     """A `tm_trials`, and the memory that it points into."""
 
-    def __init__(self, model: Bound, max_steps: int | None, adversary: Sequence[float]) -> None:
+    def __init__(
+        self,
+        model: Bound,
+        max_steps: int | None,
+        adversary: Sequence[float],
+        stop: bytearray | None,
+    ) -> None:
+        self.model, self.adversary = model, adversary
         chances, starts = zip(*model.mdp.starts(), strict=True)
-        if max(check_state(model.mdp, start) for start in starts) >= model.num_states:
+        check_state(model.mdp, min(starts))
+        if check_state(model.mdp, max(starts)) >= model.num_states:
             raise IndexError(max(starts))
         self.pointers = {
             "starts": ffi.new("int32_t[]", starts),
-            "start_chances": ffi.new("double[]", chances),
+            "thresholds": ffi.new("double[]", list(accumulate(chances[:-1]))),
             "adversary": ffi.NULL if model.struct.rho == 1 else model.new("d", adversary),
+            "stop": pointer(stop or bytearray(1), "B"),
         }
         limits = {
             "num_starts": len(starts),
@@ -73,3 +114,10 @@ class Rules:
             "must_end": max_steps is None,
         }
         self.struct = ffi.new("tm_trials *", limits | self.pointers)
+
+    def trials_can_end(self, policy: Sequence[int] | None) -> bool:
+        model = self.model
+        if model.mdp.rho == 0:  # each move has a single outcome, which C's search does not know
+            return pure.trials_can_end(model.mdp, policy, self.adversary)
+        rows = ffi.NULL if policy is None else model.policy(policy)
+        return bool(run(lib.tm_trials_can_end, model.struct, rows, self.struct))

@@ -20,11 +20,26 @@ static double reward_of(const tm_mdp *mdp, int32_t row, int32_t picked) {
     return tm_action_reward(mdp, row);
 }
 
+static int32_t draw_start(const tm_trials *rules, tm_generator *generator) {
+    int32_t low = 0, high = rules->num_starts - 1;
+    double draw = high ? tm_random(generator) : 0.0;
+    while (low < high) {
+        int32_t middle = low + (high - low) / 2;
+        if (draw < rules->thresholds[middle]) high = middle;
+        else low = middle + 1;
+    }
+    return rules->starts[low];
+}
+
 static int64_t run_trial(const tm_mdp *mdp, tm_agent *agent, int32_t state, const tm_trials *rules,
                          tm_generator *generator, tm_call *call) {
     int64_t moves = 0, work = tm_work_per_state(mdp);
     double step_reward = 0.0;
     while (!tm_spend(call, work)) {
+        if (__atomic_load_n(rules->stop, __ATOMIC_RELAXED)) {
+            tm_fail(call, TM_INTERRUPTED);
+            break;
+        }
         int32_t action = agent->act(agent, state, mdp->rewards[state], step_reward, call);
         if (mdp->terminal[state]) break;
         if (moves == rules->max_steps) {
@@ -49,12 +64,8 @@ static int64_t run_trial(const tm_mdp *mdp, tm_agent *agent, int32_t state, cons
 int64_t tm_run_trials(const tm_mdp *mdp, tm_agent *agent, int64_t trials, const tm_trials *rules,
                       tm_generator *generator, tm_call *call) {
     int64_t moves = 0;
-    for (int64_t trial = 0; trial < trials && !tm_spend(call, rules->num_starts); trial++) {
-        int32_t start = 0;
-        if (rules->num_starts > 1)
-            start = tm_pick(generator, rules->start_chances, rules->num_starts);
-        moves += run_trial(mdp, agent, rules->starts[start], rules, generator, call);
-    }
+    for (int64_t trial = 0; trial < trials && !tm_spend(call, 1); trial++)
+        moves += run_trial(mdp, agent, draw_start(rules, generator), rules, generator, call);
     return moves;
 }
 

@@ -152,11 +152,12 @@ typedef struct tm_agent {
 
 typedef struct {
     int32_t num_starts;
-    const int32_t *starts;       /* [start] */
-    const double *start_chances; /* [start] */
+    const int32_t *starts;    /* [start] */
+    const double *thresholds; /* [start - 1] the running sum of their chances */
     int64_t max_steps;
     bool must_end;           /* reaching max_steps is then TM_ENDLESS_TRIAL */
     const double *adversary; /* [state] what it minimises; unused at rho = 1 */
+    const uint8_t *stop;     /* another thread sets it to interrupt the run */
 } tm_trials;
 
 /* Returns the moves made. */

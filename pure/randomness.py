@@ -40,11 +40,18 @@ class SplitMix64(Generator):
             raise ModelError(f"the seed must be a whole number, not {seed!r}")
         self.state = int(seed) & MASK
 
-    def random(self) -> float:
+    def bits(self) -> int:
         self.state = bits = (self.state + 0x9E3779B97F4A7C15) & MASK
         bits = ((bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9) & MASK
         bits = ((bits ^ (bits >> 27)) * 0x94D049BB133111EB) & MASK
-        return ((bits ^ (bits >> 31)) >> 11) * 2.0**-53
+        return bits ^ (bits >> 31)
+
+    def random(self) -> float:
+        return (self.bits() >> 11) * 2.0**-53
+
+    def split(self) -> "SplitMix64":
+        """A generator whose numbers are unrelated to this one's."""
+        return SplitMix64(self.bits())
 
 
 class LabRandom(Generator):

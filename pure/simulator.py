@@ -1,11 +1,19 @@
 """The environment: it hands an agent percepts and carries out its actions."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 
 from .checks import check_count
 from .model import MDP
 from .randomness import Generator, Seed, seeded
-from .trial_checks import ENDLESS_TRIAL, check_trials_end, endless_trial, plan_adversary
+from .trial_checks import (
+    ENDLESS_TRIAL,
+    check_trials_end,
+    endless_trial,
+    fixed_policy,
+    plan_adversary,
+)
 
 # (state, R(state), reward of the move that led here) -> action
 Agent = Callable[[int, float, float], int]
@@ -25,42 +33,60 @@ def run_trials(
     `max_steps` cuts each trial off after that many moves. An adversary steers towards the lowest
     of `adversary_utilities`; by default it plays its best reply to this agent.
     """
-    trials, generator = check_count("trials", trials), seeded(seed)
-    max_steps = None if max_steps is None else check_count("max_steps", max_steps)
-    adversary = plan_adversary(mdp, agent, adversary_utilities)
-    if max_steps is None:
-        check_trials_end(mdp, agent, adversary)
-
-    chances, starts = zip(*mdp.starts(), strict=True)
-    moves = 0
-    for _ in range(trials):
-        start = starts[generator.pick(chances)] if len(starts) > 1 else starts[0]
-        moves += run_trial(mdp, agent, start, generator, max_steps, adversary)
-    return moves
+    simulator = Simulator(
+        mdp, agent, seed, max_steps=max_steps, adversary_utilities=adversary_utilities
+    )
+    return simulator.run(trials)
 
 
-def run_trial(
-    mdp: MDP,
-    agent: Agent,
-    state: int,
-    generator: Generator,
-    max_steps: int | None,
-    adversary: Sequence[float],
-) -> int:
-    """One trial from `state`. The agent perceives the last state too, but does not move on."""
-    moves, step_reward = 0, 0.0
-    try:
-        while True:
-            action = agent(state, mdp.reward(state), step_reward)
-            if mdp.is_terminal(state) or moves == max_steps:
-                return moves
-            if max_steps is None and moves == ENDLESS_TRIAL:
-                raise endless_trial()
-            state, step_reward = move(mdp, state, action, generator, adversary)
-            moves += 1
-    finally:
-        if hasattr(agent, "end_trial"):  # a plain function is an agent too
-            agent.end_trial()
+class Simulator:
+    """`run_trials` in instalments: each `run` draws on from where the last one ended.
+
+    Ctrl-C reaches only the main thread. To end a run in another, set the byte in `stop`.
+    """
+
+    def __init__(
+        self,
+        mdp: MDP,
+        agent: Agent,
+        seed: Seed = 0,
+        *,
+        max_steps: int | None = None,
+        adversary_utilities: Sequence[float] | None = None,
+        stop: bytearray | None = None,
+    ) -> None:
+        self.mdp, self.agent, self.generator = mdp, agent, seeded(seed)
+        self.max_steps = None if max_steps is None else check_count("max_steps", max_steps)
+        self.adversary = plan_adversary(mdp, agent, adversary_utilities)
+        if max_steps is None:
+            check_trials_end(mdp, fixed_policy(agent), self.adversary)
+        chances, self.starts = zip(*mdp.starts(), strict=True)
+        self.thresholds = list(accumulate(chances[:-1]))  # where each later start's share begins
+        self.stop = stop or bytearray(1)
+
+    def run(self, trials: int) -> int:
+        """Run so many more trials. Returns the moves made."""
+        return sum(self.trial() for _ in range(check_count("trials", trials)))
+
+    def trial(self) -> int:
+        """The agent perceives the last state too, but does not move on from it."""
+        mdp, agent, generator = self.mdp, self.agent, self.generator
+        draw = generator.random() if self.thresholds else 0.0  # a single start needs none
+        state = self.starts[bisect_right(self.thresholds, draw)]
+        moves, step_reward = 0, 0.0
+        try:
+            while not self.stop[0]:
+                action = agent(state, mdp.reward(state), step_reward)
+                if mdp.is_terminal(state) or moves == self.max_steps:
+                    return moves
+                if self.max_steps is None and moves == ENDLESS_TRIAL:
+                    raise endless_trial()
+                state, step_reward = move(mdp, state, action, generator, self.adversary)
+                moves += 1
+            raise KeyboardInterrupt
+        finally:
+            if hasattr(agent, "end_trial"):  # a plain function is an agent too
+                agent.end_trial()
 
 
 def move(

@@ -40,9 +40,21 @@ def plan_adversary(
     return evaluate(policy, mdp, gamma=gamma, epsilon=epsilon)
 
 
-def check_trials_end(mdp: MDP, agent: object, adversary: Sequence[float]) -> None:
-    """Refuse trials that can reach a state from which they cannot reach a terminal."""
-    policy = fixed_policy(agent)
+def check_trials_end(mdp: MDP, policy: Sequence[int] | None, adversary: Sequence[float]) -> None:
+    if trapped := trapped_states(mdp, policy, adversary):
+        raise ModelError(
+            f"a trial might never end: from {mdp.names.state(min(trapped))} the agent cannot reach "
+            "a terminal state; set a step limit (max_steps)"
+        )
+
+
+def trials_can_end(mdp: MDP, policy: Sequence[int] | None, adversary: Sequence[float]) -> bool:
+    """Whether a terminal stays within reach wherever the policy, or with None any policy, leads."""
+    return not trapped_states(mdp, policy, adversary)
+
+
+def trapped_states(mdp: MDP, policy: Sequence[int] | None, adversary: Sequence[float]) -> set[int]:
+    """The states that a trial can reach, and from which it cannot reach a terminal."""
     policy = None if policy is None else check_policy(mdp, policy)
     sources = defaultdict(list)
 
@@ -57,12 +69,7 @@ def check_trials_end(mdp: MDP, agent: object, adversary: Sequence[float]) -> Non
         return found
 
     visited = reachable([state for _, state in mdp.starts()], successors)
-    trapped = visited - reachable(filter(mdp.is_terminal, visited), sources.__getitem__)
-    if trapped:
-        raise ModelError(
-            f"a trial might never end: from {mdp.names.state(min(trapped))} the agent cannot reach "
-            "a terminal state; set a step limit (max_steps)"
-        )
+    return visited - reachable(filter(mdp.is_terminal, visited), sources.__getitem__)
 
 
 def endless_trial() -> ModelError:

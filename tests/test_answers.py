@@ -14,7 +14,7 @@ QUESTION_9 = [
     [-1.592852, 8.411861, 15.782444],
     [-39.818727, -1.317103, 15.972475],
 ]
-LAB_RUNS = [run for run in ANSWERS["lab_runs"] if run["command"].startswith("adp")]
+LAB_RUNS = ANSWERS["lab_runs"]
 
 
 @pytest.fixture(params=["built-in", "ours", "lab"])
@@ -70,7 +70,7 @@ def test_lab_runs(cli, run, source):
 
 
 def test_the_handouts_pipeline(cli, source, backend_name):
-    run, path = LAB_RUNS[1], source("4x3")
+    run, path = LAB_RUNS[2], source("4x3")
     _, policy, _ = cli("policy_iteration", 0.99, 1e-9, path, "--backend", backend_name)
     assert policy == "".join(f"{action}\n" for action in run["policy"])
     if backend_name == "accel" or path == "4x3":  # once is enough in pure Python

@@ -1,5 +1,6 @@
 """pure and accel return the same bits and raise the same errors."""
 
+import dataclasses
 import inspect
 import math
 import random
@@ -22,6 +23,40 @@ def learned(backend, mdp, policy, gamma, trials, **settings):
     return backend.run_trials(mdp, agent, trials, 7, **settings), agent.utilities
 
 
+def stepped(backend, mdp, agent, *shown):
+    """What an agent knows after two instalments of trials."""
+    simulator = backend.Simulator(mdp, agent, 7, max_steps=20, adversary_utilities=mdp.rows.rewards)
+    return simulator.run(3), simulator.run(9), *(getattr(agent, name) for name in shown)
+
+
+def compare_agents(mdp, gamma, policy, seed):
+    rng = random.Random(seed)
+    rates = [0.3, pure.Schedule(), pure.Schedule(0.9, 2.5, 0.7), pure.Schedule(1, 3, 0.5)]
+    passive = {"gamma": gamma, "learning_rate": rng.choice(rates)}
+    active = passive | {"epsilon": rng.choice([None, 0, *rates]), "seed": seed}
+    active |= {"attempts": rng.choice([0, 2]), "optimism": rng.choice([math.inf, 0.5])}
+
+    def counted(backend):
+        agent = backend.TransitionCounter(mdp, policy)
+        return stepped(backend, mdp, agent), agent.tally()
+
+    def followed(backend, name):
+        agent = getattr(backend, name)(mdp, policy, **passive)
+        return stepped(backend, mdp, agent, "utilities", "visits", "policy")
+
+    def explored(backend, name):
+        agent = getattr(backend, name)(mdp, **active)
+        return stepped(backend, mdp, agent, "utilities", "visits", "policy", "q_values")
+
+    assert counted(pure) == counted(accel)
+    for name in ("PassiveTDAgent", "DirectEstimationAgent"):
+        assert followed(pure, name) == followed(accel, name)
+    for name in ("QLearningAgent", "SarsaAgent"):
+        assert explored(pure, name) == explored(accel, name)
+    for fixed in (policy, None):
+        same(lambda b, fixed=fixed: b.trials_can_end(mdp, fixed, mdp.rows.rewards))
+
+
 def compare_everything(mdp, gamma, seed, epsilon):
     rng = random.Random(seed)
     guess = [rng.uniform(-3, 3) for _ in mdp.states]
@@ -35,6 +70,10 @@ def compare_everything(mdp, gamma, seed, epsilon):
     same(lambda b: b.value_iteration(mdp, **settings))
     same(lambda b: b.policy_iteration(mdp, **settings, seed=seed))
     same(lambda b: learned(b, mdp, policy, gamma, 3, max_steps=6))
+    compare_agents(mdp, gamma, policy, seed)
+    anywhere = [0 if mdp.is_wall(state) else rng.random() for state in mdp.states]
+    start = tuple(weight / sum(anywhere) for weight in anywhere)
+    compare_agents(dataclasses.replace(mdp, start=start), gamma, policy, seed + 1000)
     return policy
 
 

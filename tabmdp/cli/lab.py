@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ..formats import load
 from ..formats.files import blaming
 from ..formats.lab import parse_policy
-from ..pure import MDP, ModelError
+from ..pure import MDP, ModelError, QLearningAgent
 from ..pure.simulator import Agent
 from ..worlds.backends import textbook
 from . import options
@@ -15,6 +15,8 @@ from . import options
 POSITIONALS = {
     "gamma": (float, "the discount, from 0 to 1"),
     "epsilon": (float, "how small a change counts as none"),
+    "reward": (float, "what an action is taken to be worth until it has been tried enough"),
+    "attempts": (int, "how many tries are enough"),
     "mdpfile": (str, "a model's file, or 4x3 or 16x4"),
     "trials": (int, "how many trials to run"),
 }
@@ -50,6 +52,30 @@ def adp(parser: ArgumentParser) -> None:
     parser.set_defaults(run=run)
 
 
+def td(parser: ArgumentParser) -> None:
+    def run(given: Namespace) -> None:
+        mdp, backend = load(given.mdpfile), textbook(given.backend)
+        agent = backend.PassiveTDAgent(mdp, read_policy(mdp), gamma=given.gamma)
+        simulate(mdp, agent, given)
+        print_utilities(mdp, agent.utilities)
+
+    add_arguments(parser, "gamma", "mdpfile", "trials")
+    parser.set_defaults(run=run)
+
+
+def qlearn(parser: ArgumentParser) -> None:
+    def run(given: Namespace) -> None:
+        mdp, backend = load(given.mdpfile), textbook(given.backend)
+        agent = backend.QLearningAgent(
+            mdp, gamma=given.gamma, epsilon=0, attempts=given.attempts, optimism=given.reward
+        )
+        simulate(mdp, agent, given)
+        print_action_values(mdp, agent)
+
+    add_arguments(parser, "gamma", "reward", "attempts", "mdpfile", "trials")
+    parser.set_defaults(run=run)
+
+
 def add_arguments(parser: ArgumentParser, *positionals: str) -> None:
     for name in positionals:
         kind, summary = POSITIONALS[name]
@@ -76,3 +102,18 @@ def print_utilities(mdp: MDP, utilities: Sequence[float | None]) -> None:
     """As the lab does: X for a wall, and 0.000 for a state that was never visited."""
     for state, utility in enumerate(utilities):
         print("X" if mdp.is_wall(state) else f"{0.0 if utility is None else utility:1.3f}")
+
+
+def print_action_values(mdp: MDP, agent: QLearningAgent) -> None:
+    """The lab's three tables. A terminal's row holds its reward; what was never learned is 0."""
+    utilities = [utility or 0.0 for utility in agent.utilities]
+    print("Q[s,a]")
+    for state, values in enumerate(agent.q_values):
+        otherwise = utilities[state] if mdp.is_terminal(state) else 0.0
+        print("".join(f"{values.get(a, otherwise):1.3f}\t" for a in range(mdp.num_actions)))
+    print("\nU[s]")
+    for state, utility in enumerate(utilities):
+        print("X" if mdp.is_wall(state) else f"{utility:f}")
+    print("\npolicy[s]")
+    for state, action in enumerate(agent.policy):
+        print(action if mdp.actions(state) else "X")

@@ -1,0 +1,120 @@
+/* See pure/action_values.py, exploration.py, q_learning.py and sarsa.py. Q is kept by row. */
+#include "schedule.h"
+
+typedef struct {
+    tm_agent agent;
+    const tm_mdp *mdp;
+    double gamma;
+    tm_schedule alpha;
+    tm_exploration exploration;
+    double *values;        /* [row] */
+    int64_t *visits;       /* [state] */
+    double *final_rewards; /* [state] */
+    int32_t previous;      /* a row, or -1 */
+    double previous_reward;
+    int64_t tries[]; /* [row] */
+} learner;
+
+static void visit(learner *self, int32_t state, double reward) {
+    self->visits[state]++;
+    if (self->mdp->terminal[state]) self->final_rewards[state] = reward;
+}
+
+static double best_value(const learner *self, int32_t state) {
+    if (!tm_has_actions(self->mdp, state)) return self->final_rewards[state];
+    double best = self->values[self->mdp->first_row[state]];
+    TM_ROWS(row, self->mdp, state) best = tm_max(best, self->values[row]);
+    return best;
+}
+
+/* The first row with the best f(Q, N), in a state that has actions. */
+static int32_t best_row(const learner *self, int32_t state, int64_t attempts) {
+    int32_t best = self->mdp->first_row[state];
+    double highest = -INFINITY;
+    TM_ROWS(row, self->mdp, state) {
+        double value = self->tries[row] < attempts ? self->exploration.optimism : self->values[row];
+        best = value > highest ? row : best;
+        highest = tm_max(highest, value);
+    }
+    return best;
+}
+
+static void update(learner *self, double step_reward, double future) {
+    if (self->previous < 0) return;
+    double alpha = tm_rate(&self->alpha, ++self->tries[self->previous]);
+    double sample = self->previous_reward + step_reward + self->gamma * future;
+    self->values[self->previous] += alpha * (sample - self->values[self->previous]);
+}
+
+/* The row to take; -1 in a state without actions. */
+static int32_t choose(learner *self, int32_t state) {
+    tm_exploration *exploration = &self->exploration;
+    int32_t first = self->mdp->first_row[state], count = self->mdp->first_row[state + 1] - first;
+    if (!count) return -1;
+    if (exploration->epsilon.first &&
+        tm_random(&exploration->generator) < tm_rate(&exploration->epsilon, self->visits[state]))
+        return first + tm_choice(&exploration->generator, count);
+    return best_row(self, state, exploration->attempts);
+}
+
+static int32_t take(learner *self, int32_t row, double reward) {
+    self->previous = row;
+    self->previous_reward = reward;
+    return row < 0 ? 0 : self->mdp->actions[row];
+}
+
+static int32_t q_act(tm_agent *agent, int32_t state, double reward, double step_reward,
+                     tm_call *call) {
+    (void)call;
+    learner *self = (learner *)agent;
+    visit(self, state, reward);
+    update(self, step_reward, best_value(self, state));
+    return take(self, choose(self, state), reward);
+}
+
+static int32_t sarsa_act(tm_agent *agent, int32_t state, double reward, double step_reward,
+                         tm_call *call) {
+    (void)call;
+    learner *self = (learner *)agent;
+    visit(self, state, reward);
+    int32_t row = choose(self, state);
+    update(self, step_reward, row < 0 ? reward : self->values[row]);
+    return take(self, row, reward);
+}
+
+static void end_trial(tm_agent *agent) { ((learner *)agent)->previous = -1; }
+
+static void destroy(tm_agent *agent) {
+    free(((learner *)agent)->final_rewards);
+    free(agent);
+}
+
+tm_agent *tm_new_q_learning(const tm_mdp *mdp, double gamma, tm_schedule alpha,
+                            const tm_exploration *exploration, double *values, int64_t *visits) {
+    learner *self = calloc(1, sizeof *self + (size_t)mdp->num_rows * sizeof *self->tries);
+    double *final_rewards = calloc((size_t)mdp->num_states, sizeof *final_rewards);
+    if (!self || !final_rewards) {
+        free(self);
+        free(final_rewards);
+        return NULL;
+    }
+    *self = (learner){{q_act, end_trial, destroy}, mdp, gamma, alpha, *exploration, values, visits,
+                      final_rewards, .previous = -1};
+    return &self->agent;
+}
+
+tm_agent *tm_new_sarsa(const tm_mdp *mdp, double gamma, tm_schedule alpha,
+                       const tm_exploration *exploration, double *values, int64_t *visits) {
+    tm_agent *agent = tm_new_q_learning(mdp, gamma, alpha, exploration, values, visits);
+    if (agent) agent->act = sarsa_act;
+    return agent;
+}
+
+void tm_best_values(const tm_agent *agent, double *utilities, int32_t *actions, tm_call *call) {
+    const learner *self = (const learner *)agent;
+    const tm_mdp *mdp = self->mdp;
+    TM_EACH(state, mdp->num_states, call) {
+        utilities[state] = best_value(self, state);
+        actions[state] = tm_has_actions(mdp, state) ? mdp->actions[best_row(self, state, 0)] : 0;
+    }
+}
