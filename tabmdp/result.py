@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from .named import ByName
 from .optimal import OptimalActions
 from .pure import MDP
 from .pure.checks import check_state
@@ -22,6 +23,11 @@ class Result:
     def optimal_actions(self, state: int) -> list[int]:
         """The actions tied for best in the state, ascending."""
         return self._optimal_actions(check_state(self.mdp, state))
+
+    @cached_property
+    def by_name(self) -> ByName:
+        """`by_name[(3, "low")].action`, `.utility` and `.optimal_actions`, never by number."""
+        return ByName(self.mdp, self.utilities, self.policy, self.optimal_actions)
 
     @cached_property
     def _optimal_actions(self) -> OptimalActions:

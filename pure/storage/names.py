@@ -29,7 +29,8 @@ UNNAMED = Names()
 
 def _label(names: Sequence[Hashable] | None, number: int) -> str:
     if names is not None and number in range(len(names)):
-        return f"{number} ({names[int(number)]!r})"
+        name = names[int(number)]
+        return f"{number} (named {name})" if isinstance(name, int) else f"{number} ({name!r})"
     return repr(number) if isinstance(number, str) else str(number)
 
 

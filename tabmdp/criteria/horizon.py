@@ -1,0 +1,67 @@
+"""A fixed number of steps, by backward induction:  U_t = backup(U_{t+1}),  from U_T = final."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from itertools import islice
+
+from ..named import ByName
+from ..pure import MDP, ModelError
+from ..pure.checks import check_count, check_gamma, check_state, check_utilities
+from ..pure.utilities import best_actions
+from ..worlds.backends import resolve
+from .sweeps import twin
+
+MAX_HORIZON = 1_000_000
+MAX_VALUES = 50_000_000  # states times stages; each takes about 40 bytes
+
+
+@dataclass(frozen=True)
+class HorizonResult:
+    """A policy for each stage. Stage 0 is the first, with `horizon` steps to go."""
+
+    mdp: MDP
+    gamma: float
+    horizon: int
+    utilities: list[list[float]] = field(repr=False)  # [stage][state], the final values last
+    policy: list[list[int]] = field(repr=False)  # [stage][state]
+    backend: str
+
+    def optimal_actions(self, stage: int, state: int) -> list[int]:
+        """The actions tied for best, ascending."""
+        later = self.utilities[range(self.horizon)[stage] + 1]
+        return best_actions(self.mdp, check_state(self.mdp, state), later, self.gamma)
+
+    @cached_property
+    def by_name(self) -> list[ByName]:
+        """`by_name[stage][name]`, as for `solve`."""
+        return [
+            ByName(self.mdp, self.utilities[stage], policy, partial(self.optimal_actions, stage))
+            for stage, policy in enumerate(self.policy)
+        ]
+
+
+def solve_horizon(
+    mdp: MDP,
+    horizon: int,
+    *,
+    gamma: float | None = None,
+    final: Sequence[float] | None = None,
+    backend: str = "auto",
+) -> HorizonResult:
+    """The best expected reward over `horizon` steps, exact but for rounding.
+
+    `final` is what each state is worth once the steps are used up; 0 by default. γ defaults to the
+    world's usual one, or else to 1.
+    """
+    horizon, backend = check_count("the horizon", horizon, 1), resolve(backend)
+    gamma = check_gamma(next(each for each in (gamma, mdp.gamma, 1.0) if each is not None))
+    if horizon > (most := min(MAX_HORIZON, max(MAX_VALUES // mdp.num_states, 1))):
+        raise ModelError(
+            f"a policy for each of {horizon:,} stages is too much to keep; with "
+            f"{mdp.num_states:,} states the limit is {most:,}. Use solve for so long a run"
+        )
+    last = check_utilities(mdp, final)
+    stages = list(islice(twin(backend).stages(mdp, gamma, last), horizon))[::-1]
+    utilities, policy = map(list, zip(*stages, strict=True))
+    return HorizonResult(mdp, gamma, horizon, [*utilities, last], policy, backend)
