@@ -1,6 +1,8 @@
 """Tabular Markov decision processes: a readable reference, a C twin, and a solver with proofs."""
 
 import os
+from importlib import import_module
+from types import ModuleType
 
 # In a clone, pure/, accel/ and worlds/ stand beside this folder; an install puts them inside it.
 if not os.path.isdir(os.path.join(__path__[0], "pure")):
@@ -8,7 +10,11 @@ if not os.path.isdir(os.path.join(__path__[0], "pure")):
 
 from . import pure, waterloo, worlds
 from .arrays import from_arrays
-from .formats import load, load_policy, save, save_policy
+from .criteria import AverageResult, HorizonResult, solve_average, solve_horizon
+from .environments import from_gymnasium
+from .formats import load, load_policy, save, save_policy, save_result
+from .functions import from_function
+from .named import policy_by_name
 from .pure import MDP, ModelError
 from .result import Result
 from .solving import evaluate, solve
@@ -17,16 +23,31 @@ __version__ = "0.1.0"
 
 __all__ = [
     "MDP",
+    "AverageResult",
+    "HorizonResult",
     "ModelError",
     "Result",
     "evaluate",
     "from_arrays",
+    "from_function",
+    "from_gymnasium",
     "load",
     "load_policy",
+    "policy_by_name",
     "pure",
     "save",
     "save_policy",
+    "save_result",
     "solve",
+    "solve_average",
+    "solve_horizon",
     "waterloo",
     "worlds",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """`tabmdp.accel` loads the C extension, which may be missing, so it waits until it is used."""
+    if name != "accel":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return import_module(".accel", __name__)

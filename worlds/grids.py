@@ -2,47 +2,63 @@
 
 import re
 from array import array
+from collections.abc import Mapping
 from dataclasses import replace
-from numbers import Real
 from pathlib import Path
 
 from ..pure import MDP, ModelError
 from ..pure.checks import check_finite
+from ..pure.storage.building import check_size
+from ..pure.storage.numerals import parse_number
 from ..pure.storage.sources import Lattice
 from .backends import build_mdp
 
 ACTION_NAMES = ("up", "down", "left", "right")
 UP, DOWN, LEFT, RIGHT = (0, -1), (0, 1), (-1, 0), (1, 0)  # (column, row)
 SLIPS = {UP: (LEFT, RIGHT), DOWN: (LEFT, RIGHT), LEFT: (UP, DOWN), RIGHT: (UP, DOWN)}
-TERMINAL_REWARDS = {"+": 1.0, "-": -1.0}
+DEFAULTS = {"noise": 0.2, "step_reward": -0.04, "+": 1.0, "-": -1.0}
+WORDS = {"noise": "noise", "stepreward": "step_reward", "gamma": "gamma", "discount": "gamma"}
+OPEN, WALL, START = ".#S"
 
 
-def grid(text: str, noise: float = 0.2, step_reward: float = -0.04) -> MDP:
+def grid(
+    text: str,
+    noise: float | None = None,
+    step_reward: float | None = None,
+    terminal_rewards: Mapping[str, float] | None = None,
+) -> MDP:
     """A grid world from a map: `.` open, `#` wall, `S` start, `+` and `-` terminals worth ±1.
 
-    A move slips to each side with probability `noise / 2`, and a blocked move stays.
-    Every cell but the terminals pays `step_reward`.
+    A move slips to each side with probability `noise / 2` (0.2 in all), and a blocked move stays.
+    Every cell but the terminals pays `step_reward` (-0.04). `terminal_rewards` revalues `+` and
+    `-` or adds other symbols. The text may set these too, in lines such as `noise = 0.1`,
+    `G = 10` and `gamma = 0.9`; the arguments win.
     """
-    if not isinstance(noise, Real) or not 0 <= noise <= 1:
-        raise ModelError(f"noise must be a number from 0 to 1, not {noise!r}")
-    lines = _read_map(text)
-    cells = "".join(map("".join, zip(*lines, strict=True)))
+    lines, written = _read(text)
+    given = {"noise": noise, "step_reward": step_reward}
+    settings = DEFAULTS | written | {k: _checked(k, v) for k, v in given.items() if v is not None}
+    for symbol, reward in (terminal_rewards or {}).items():
+        settings[_symbol(symbol)] = _checked(symbol, reward)
+    noise, paid = settings["noise"], {k: v for k, v in settings.items() if len(k) == 1}
+
+    columns, cells = _cells(lines, "".join(paid))
     moves = [
         [(1 - noise, step), (noise / 2, one_side), (noise / 2, other_side)]
         for step, (one_side, other_side) in SLIPS.items()
     ]
-    walls = cells.encode().translate(bytes(code == ord("#") for code in range(256)))
-    rewards = array("d", [check_finite("step_reward", step_reward)]) * len(cells)
-    terminal = [found.start() for found in re.finditer("[+-]", cells)]
+    walls = cells.encode("ascii", "replace").translate(bytes(c == ord(WALL) for c in range(256)))
+    rewards = array("d", [settings["step_reward"]]) * len(cells)
+    terminal = [found.start() for found in re.finditer(f"[{re.escape(''.join(paid))}]", cells)]
     for state in terminal:
-        rewards[state] = TERMINAL_REWARDS[cells[state]]
+        rewards[state] = paid[cells[state]]
     return build_mdp(
-        Lattice((len(lines[0]), len(lines)), moves, walls),
+        Lattice((columns, len(lines)), moves, walls),
         num_actions=len(moves),
         rewards=rewards,
         terminal=terminal,
         start=_start(cells),
         action_names=ACTION_NAMES,
+        gamma=settings.get("gamma"),
     )
 
 
@@ -61,23 +77,62 @@ def _built_in(name: str, gamma: float) -> MDP:
     return replace(grid(text), gamma=gamma)
 
 
-def _read_map(text: str) -> list[str]:
-    """The map's rows, without spaces."""
-    lines: list[str] = []
-    for number, written in enumerate(text.splitlines(), 1):
-        if line := "".join(written.split()):
-            if unknown := re.search("[^.#S+-]", line):
-                raise ModelError(f"line {number}: {unknown[0]!r} is not one of . # S + -")
-            if lines and len(line) != len(lines[0]):
-                raise ModelError(f"line {number} has {len(line)} cells, not {len(lines[0])}")
-            lines.append(line)
+def _read(text: str) -> tuple[dict[int, str], dict[str, float]]:
+    """The map's rows, without spaces and by line number, and the settings."""
+    lines, settings = {}, dict[str, float]()
+    for number, written in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
+        name, equals, value = written.replace(":", "=").partition("=")
+        name = "".join(name.split())
+        if equals:
+            try:
+                key = WORDS.get(re.sub("[-_]", "", name.lower())) or _symbol(name)
+                if key in settings:
+                    raise ModelError(f"{key} is set twice")
+                settings[key] = _checked(key, parse_number(value))
+            except ModelError as fault:
+                raise ModelError(f"line {number}: {fault}") from None
+        elif name:
+            lines[number] = name
+    return lines, settings
+
+
+def _symbol(name: object) -> str:
+    if not isinstance(name, str) or len(name) != 1 or name in (OPEN, WALL, START):
+        raise ModelError(
+            f"{name!r:.40} cannot be set; the settings are noise, step_reward, gamma, and the "
+            "reward of a terminal, whose symbol is one character other than . # S"
+        )
+    return name
+
+
+def _checked(key: str, value: object) -> float:
+    number = check_finite(key if len(key) > 1 else f"the reward of {key}", value)
+    if key in ("noise", "gamma") and not 0 <= number <= 1:
+        raise ModelError(f"{key} must be a number from 0 to 1, not {value!r}")
+    return number
+
+
+def _cells(lines: dict[int, str], terminals: str) -> tuple[int, str]:
+    """The number of columns, and the cells in the order of their states."""
     if not lines:
         raise ModelError("the map is empty")
-    return lines
+    symbols, columns = OPEN + WALL + START + terminals, len(next(iter(lines.values())))
+    unknown = re.compile(f"[^{re.escape(symbols)}]")
+    for number, line in lines.items():
+        if found := unknown.search(line):
+            raise ModelError(
+                f"line {number}: {found[0]!r} is not one of {' '.join(symbols)}; for a terminal, "
+                f"add its reward in a line such as `{found[0]} = 10`"
+            )
+        if len(line) != columns:
+            raise ModelError(f"line {number} has {len(line)} cells, but the first row {columns}")
+    check_size(columns * len(lines))
+    by_rows = "".join(lines.values())
+    return columns, "".join(by_rows[column::columns] for column in range(columns))
 
 
 def _start(cells: str) -> int:
     """The cell marked S, or else the first open one."""
-    if cells.count("S") > 1:
-        raise ModelError(f"the map has {cells.count('S')} starts; mark one cell with S")
-    return cells.index("S") if "S" in cells else max(cells.find("."), 0)
+    if cells.count(START) > 1:
+        raise ModelError(f"the map has {cells.count(START)} starts; mark one cell with {START}")
+    return cells.index(START) if START in cells else max(cells.find(OPEN), 0)

@@ -1,6 +1,6 @@
 """Arguments that several commands share."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, Namespace, _ActionsContainer
 
 from ..formats import load
 from ..pure import MDP
@@ -8,7 +8,9 @@ from ..worlds.backends import BACKENDS
 
 
 def add_model(parser: ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="4x3, 16x4, catmouse, or a file")
+    parser.add_argument(
+        "model", metavar="MODEL", help="4x3, 16x4, catmouse, or a .mdp, .grid, .csv or .npz file"
+    )
     parser.add_argument("--gamma", type=float, help="the discount; a built-in world has its own")
     parser.add_argument(
         "--rho", type=float, help="add an adversary, who leaves this share of moves to chance"
@@ -24,5 +26,5 @@ def add_backend(parser: ArgumentParser) -> None:
     parser.add_argument("--backend", choices=BACKENDS, default="auto", help="Python or C")
 
 
-def add_json(parser: ArgumentParser) -> None:
+def add_json(parser: _ActionsContainer) -> None:
     parser.add_argument("--json", action="store_true", help="print strict JSON")

@@ -1,35 +1,60 @@
 """`tabmdp solve` and `tabmdp evaluate`."""
 
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
+from typing import Any
 
 from .. import solving
-from ..formats import load_policy
-from ..formats.results import to_json
+from ..criteria import AverageResult, HorizonResult, solve_average, solve_horizon
+from ..formats import load_policy, result_suffix, save_result
+from ..formats.files import blaming
+from ..formats.policies import parse_any_policy
+from ..formats.results import AnyResult, to_csv, to_json
+from ..pure import MDP, ModelError
 from ..result import Result
 from ..views.terminal import draw
 from . import options
 from .progress import progress_line
 
+SETTINGS = ("gamma", "tolerance", "backend", "threads")
+
 
 def solve(parser: ArgumentParser) -> None:
     def run(arguments: Namespace) -> None:
+        _check_output(arguments)
         mdp = options.model_from(arguments)
-        _report(_watched(solving.solve, arguments, mdp), arguments)
+        if arguments.horizon is not None:
+            settings = _settings(arguments, "--horizon", "gamma", "backend")
+            _report(solve_horizon(mdp, arguments.horizon, **settings), arguments)
+        elif arguments.average:
+            settings = _settings(arguments, "--average", "tolerance", "backend")
+            _report(_watched(solve_average, mdp, **settings), arguments)
+        else:
+            _report(_watched(solving.solve, mdp, **_settings(arguments)), arguments)
 
     _add_arguments(parser)
+    criterion = parser.add_mutually_exclusive_group()
+    criterion.add_argument("--horizon", type=int, metavar="N", help="plan for N steps only")
+    criterion.add_argument("--average", action="store_true", help="maximise the reward per step")
     parser.set_defaults(run=run)
 
 
 def evaluate(parser: ArgumentParser) -> None:
     def run(arguments: Namespace) -> None:
+        _check_output(arguments)
         mdp = options.model_from(arguments)
-        policy = load_policy(arguments.policy, mdp)
-        _report(_watched(solving.evaluate, arguments, mdp, policy), arguments)
+        policy = _policy(arguments.policy, mdp)
+        _report(_watched(solving.evaluate, mdp, policy, **_settings(arguments)), arguments)
 
     _add_arguments(parser)
-    parser.add_argument("--policy", metavar="FILE", required=True, help="an action for each state")
+    parser.add_argument(
+        "--policy",
+        metavar="FILE",
+        required=True,
+        help="a result in JSON or CSV, or an action for each state; - is standard input",
+    )
     parser.set_defaults(run=run)
 
 
@@ -38,11 +63,38 @@ def _add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--tolerance", type=float, help="the largest error allowed (1e-6)")
     parser.add_argument("--threads", type=int, help="the most cores to use (all)")
     options.add_backend(parser)
-    options.add_json(parser)
+    output = parser.add_mutually_exclusive_group()
+    options.add_json(output)
+    output.add_argument("--csv", action="store_true", help="print a row for each state")
+    output.add_argument("--output", "-o", metavar="FILE", help="write .json, .csv or .policy")
 
 
-def _watched(function: Callable[..., Result], arguments: Namespace, *inputs: object) -> Result:
-    settings = {key: vars(arguments)[key] for key in ("gamma", "tolerance", "backend", "threads")}
+def _check_output(arguments: Namespace) -> None:
+    """Before the work, rather than after it."""
+    if arguments.output is not None:
+        result_suffix(arguments.output)
+        paths = arguments.output, arguments.model
+        if all(map(os.path.exists, paths)) and os.path.samefile(*paths):
+            raise ModelError(f"{arguments.output} is the model; write the result to another file")
+
+
+def _settings(arguments: Namespace, criterion: str = "", *taken: str) -> dict[str, Any]:
+    for key in ("gamma", "tolerance"):
+        if taken and key not in taken and vars(arguments)[key] is not None:
+            raise ModelError(f"{criterion} takes no --{key}")
+    return {key: vars(arguments)[key] for key in taken or SETTINGS}
+
+
+def _policy(path: str, mdp: MDP) -> list[int]:
+    if path != "-":
+        return load_policy(path, mdp)
+    with blaming("standard input"):
+        return parse_any_policy(
+            sys.stdin.buffer.read().decode("utf-8-sig").replace("\r\n", "\n"), mdp
+        )
+
+
+def _watched(function: Callable[..., AnyResult], *inputs: object, **settings: object) -> AnyResult:
     with progress_line() as show:
 
         def progress(rounds: int, bound: float) -> None:
@@ -51,11 +103,35 @@ def _watched(function: Callable[..., Result], arguments: Namespace, *inputs: obj
         return function(*inputs, **settings, progress=progress)
 
 
-def _report(result: Result, arguments: Namespace) -> None:
+def _report(result: AnyResult, arguments: Namespace) -> None:
     if arguments.json:
         print(to_json(result))
-        return
-    print(draw(result, unicode=sys.stdout.encoding.lower().startswith("utf")))
-    print(
-        f"\ngamma {result.gamma}, error at most {result.error_bound:.1e}, {result.backend} backend"
-    )
+    elif arguments.csv:
+        sys.stdout.writelines(to_csv(result))
+    elif arguments.output is not None:
+        save_result(result, arguments.output)
+        print(_summary(result), file=sys.stderr)
+    else:
+        print(draw(_drawable(result), unicode=sys.stdout.encoding.lower().startswith("utf")))
+        print(f"\n{_summary(result)}")
+
+
+def _drawable(result: AnyResult) -> Result:
+    """The first stage of a finite horizon, or the bias of an average."""
+    if isinstance(result, HorizonResult):
+        first = result.utilities[0], result.policy[0]
+        return Result(result.mdp, result.gamma, *first, 0.0, result.backend)
+    if isinstance(result, AverageResult):
+        return Result(result.mdp, 1.0, result.bias, result.policy, 0.0, result.backend)
+    return result
+
+
+def _summary(result: AnyResult) -> str:
+    if isinstance(result, HorizonResult):
+        facts = f"gamma {result.gamma}, {result.horizon:,} steps to go"
+    elif isinstance(result, AverageResult):
+        facts = f"gain {result.gain:.9g} per step, error at most {result.error_bound:.1e}"
+        facts += ", utilities relative to the start"
+    else:
+        facts = f"gamma {result.gamma}, error at most {result.error_bound:.1e}"
+    return f"{facts}, {result.backend} backend"

@@ -7,6 +7,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ..pure import ModelError
+from ..pure.storage.names import LISTED
+
+FilePath = str | os.PathLike[str]
 
 
 @contextmanager
@@ -20,6 +23,14 @@ def blaming(source: object) -> Iterator[None]:
         raise ModelError(f"{source}: this is not UTF-8 text; save it as UTF-8") from None
     except OSError as fault:
         raise ModelError(f"{source}: {fault.strerror}") from None
+
+
+def at_lines(lines: Iterable[int], fault: object) -> ModelError:
+    """The fault, after the lines that hold it."""
+    numbers = sorted(set(lines))
+    more = f" and {len(numbers) - LISTED:,} more" if len(numbers) > LISTED else ""
+    where = ", ".join(map(str, numbers[:LISTED])) + more
+    return ModelError(f"line{'s' * (len(numbers) > 1)} {where}: {fault}")
 
 
 def read_text(path: Path) -> str:

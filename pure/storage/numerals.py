@@ -1,0 +1,27 @@
+"""Numbers as people type them: 0.25, 1/4, 25%, 0,25."""
+
+import re
+
+from ..errors import ModelError
+
+GROUPED = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")  # 1,500 may be 1500 or 1.5
+
+
+def parse_number(text: str, decimal_comma: bool = False) -> float:
+    """`decimal_comma` says that a comma is known not to separate thousands."""
+    text = text.strip()
+    if "," in text and not decimal_comma and GROUPED.fullmatch(text):
+        raise ambiguous(text)
+    plain = text.replace("−", "-").replace(",", ".")
+    try:
+        if plain.endswith("%"):
+            return float(plain[:-1].rstrip() + "e-2")
+        above, slash, below = plain.partition("/")
+        return float(above) / float(below) if slash else float(plain)
+    except (ValueError, ZeroDivisionError):
+        raise ModelError(f"{text[:40]!r} is not a number such as 0.25, -3 or 1/3") from None
+
+
+def ambiguous(text: str) -> ModelError:
+    whole = re.sub("[.,]", "", text)
+    return ModelError(f"{text!r} is ambiguous; write {whole} or, for a decimal, {text}0")

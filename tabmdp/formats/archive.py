@@ -1,0 +1,175 @@
+"""`.npz` models: the arrays of `Rows` as they are, and a JSON header with everything else."""
+
+import json
+import math
+import zipfile
+import zlib
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from tokenize import TokenError
+from typing import Any, BinaryIO
+
+from ..extras import accelerated, require
+from ..pure import MDP, ModelError
+from ..pure.checks import check_count, check_gamma
+from ..pure.storage.building import check_size
+from ..pure.storage.packing import MAX_ENTRIES
+from ..pure.storage.rows import TYPE_CODES, Rows
+from ..pure.storage.sources import Table
+from ..worlds.backends import build_mdp
+from ..worlds.catmouse import Positions
+from .naming import from_json, to_json
+
+VERSION = 1
+HEADER = "tabmdp"
+CODES = TYPE_CODES | {HEADER: "B", "start_states": "i", "start_probabilities": "d"}
+DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, TokenError, SyntaxError)
+
+
+def write_npz(mdp: MDP, file: BinaryIO) -> None:
+    np = require("numpy", "an .npz file")
+    coordinates = isinstance(mdp.state_names, Positions)
+    header = {
+        "version": VERSION,
+        "num_actions": mdp.num_actions,
+        "rho": mdp.rho,
+        "gamma": mdp.gamma,
+        "shape": mdp.shape,
+        "state_names": "positions" if coordinates else to_json(mdp.state_names, "state"),
+        "action_names": to_json(mdp.action_names, "action"),
+    }
+    chances, states = zip(*mdp.starts(), strict=True)
+    arrays = {name: getattr(mdp.rows, name) for name in TYPE_CODES}
+    arrays[HEADER] = memoryview(json.dumps(header, separators=(",", ":")).encode())
+    arrays |= {"start_states": states, "start_probabilities": chances}
+    np.savez(file, **{name: np.asarray(arrays[name], code) for name, code in CODES.items()})
+
+
+def read_npz(path: Path) -> MDP:
+    """The file may come from anywhere, so everything in it is checked."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if f"{HEADER}.npy" not in archive.namelist():
+                raise ModelError("tabmdp did not write this; give its arrays to tabmdp.from_arrays")
+            header = json.loads(bytes(_read_array(archive, HEADER)))
+            if header["version"] != VERSION:
+                raise ModelError(
+                    f"it has version {header['version']!r} of the format, and this release reads "
+                    f"{VERSION}; upgrade tabmdp"
+                )
+            arrays = {name: _read_array(archive, name) for name in CODES if name != HEADER}
+        return _model(header, arrays)
+    except ModelError:
+        raise
+    except (*DAMAGE, ValueError, KeyError, TypeError, OverflowError) as fault:
+        raise ModelError(f"this .npz file is damaged or cut short ({fault})") from None
+
+
+def _read_array(archive: zipfile.ZipFile, name: str) -> Any:
+    """A view of immutable bytes, which the model can keep without a copy."""
+    np, member = require("numpy", "an .npz file"), archive.getinfo(f"{name}.npy")
+    with archive.open(member) as file:
+        np.lib.format.read_magic(file)
+        shape, _, kind = np.lib.format.read_array_header_1_0(file)
+        offset = file.tell()
+    if len(shape) != 1 or kind.newbyteorder("=") != np.dtype(CODES[name]):
+        raise ModelError(f"{name} must be a vector of {np.dtype(CODES[name])}, not {shape} {kind}")
+    if name == "rewards":
+        check_size(shape[0])
+    if shape[0] > MAX_ENTRIES or offset + shape[0] * kind.itemsize != member.file_size:
+        raise ModelError(f"{name} claims {shape[0]:,} entries in {member.file_size:,} bytes")
+    with archive.open(member) as file:
+        data = memoryview(file.read(member.file_size))[offset:]
+    if offset % kind.itemsize or not kind.isnative:
+        data = memoryview(np.frombuffer(data, kind).astype(CODES[name]).tobytes())
+    return data.cast(CODES[name])  # type: ignore[call-overload]
+
+
+def _model(header: dict[str, Any], arrays: dict[str, Any]) -> MDP:
+    rows = Rows.of(check_count("num_actions", header["num_actions"]), **arrays)
+    if rows.num_actions > MAX_ENTRIES:
+        raise ModelError(f"a model has at most {MAX_ENTRIES:,} actions")
+    shape = _shape(header["shape"], rows)
+    settings: dict[str, Any] = {
+        "num_actions": rows.num_actions,
+        "start": dict(zip(arrays["start_states"], arrays["start_probabilities"], strict=True)),
+        "state_names": _state_names(header["state_names"], shape, len(rows.rewards)),
+        "action_names": from_json(header["action_names"], rows.num_actions, "action"),
+        "gamma": None if header["gamma"] is None else check_gamma(header["gamma"]),
+    }
+    fast = accelerated("reading")
+    if fast and fast.is_canonical(rows):
+        outline = Table(rows.first_row, (), (), (), (), ())
+        mdp = build_mdp(outline, pack=lambda source, frame: rows, **settings)
+    else:
+        mdp = _packed_anew(rows, settings)
+    return replace(mdp, shape=shape).with_adversary(header["rho"])
+
+
+def _shape(shape: Any, rows: Rows) -> tuple[int, ...] | None:
+    if shape is None:
+        return None
+    sizes = tuple(check_count("a board's side", size, 1) for size in shape)
+    if math.prod(sizes) != len(rows.rewards) or (len(sizes) == 2 and rows.num_actions != 4):
+        raise ModelError(f"the shape {sizes} does not fit the model's states and actions")
+    return sizes
+
+
+def _state_names(names: Any, shape: tuple[int, ...] | None, size: int) -> Sequence[Hashable] | None:
+    if names == "positions" and shape and shape == shape[:1] * 4:
+        return Positions(shape[0])
+    return from_json(names, size, "state")
+
+
+def _packed_anew(rows: Rows, settings: dict[str, Any]) -> MDP:
+    """Through the checks that any model meets, which mend rounding and put faults into words."""
+    np = require("numpy", "an .npz file")
+    a = {name: np.asarray(getattr(rows, name)) for name in TYPE_CODES}
+    _check_layout(np, a)
+    lengths = np.diff(a["first_entry"]).astype(np.int64)[a["distribution"]]
+    ends = np.cumsum(lengths)
+    if (total := int(lengths.sum())) > MAX_ENTRIES:
+        raise ModelError(f"a model has at most {MAX_ENTRIES:,} transitions")
+    begins = ends - lengths
+    entries = np.arange(total) + np.repeat(a["first_entry"][a["distribution"]] - begins, lengths)
+    means = a["action_rewards"] if len(a["action_rewards"]) else np.zeros(len(lengths))
+    paid, pays = np.repeat(means, lengths), np.zeros(len(lengths), bool)
+    if len(a["transition_rewards"]) and total:
+        pays = np.logical_or.reduceat(a["transition_rewards"][entries] != 0, begins)
+        paid = np.where(np.repeat(pays, lengths), a["transition_rewards"][entries], paid)
+
+    chances = a["probabilities"][entries]
+    table = Table(rows.first_row, rows.actions, begins, ends, a["successors"][entries], chances)
+    terminal = np.flatnonzero(a["terminal"]).tolist()
+    table = table._replace(transition_rewards=paid)
+    mdp = build_mdp(table, rewards=rows.rewards, terminal=terminal, **settings)
+    if pays.any():
+        with np.errstate(all="ignore"):
+            expected, size = (np.add.reduceat(chances * x, begins) for x in (paid, abs(paid)))
+            if not (abs(expected - means) <= 1e-5 * size)[pays].all():
+                raise ModelError("action_rewards are not the means of transition_rewards")
+    return mdp
+
+
+def _check_layout(np: Any, a: dict[str, Any]) -> None:
+    states, rows, entries = len(a["rewards"]), len(a["actions"]), len(a["successors"])
+
+    def climbs(name: str, end: int, least: int) -> bool:
+        offsets = a[name].astype(np.int64)
+        ends = offsets[:1].tolist() + offsets[-1:].tolist()
+        return ends == [0, end] and bool((np.diff(offsets) >= least).all())
+
+    known = (a["distribution"] >= 0) & (a["distribution"] < len(a["first_entry"]) - 1)
+    sound = {
+        "terminal": len(a["terminal"]) == states and (a["terminal"] <= 1).all(),
+        "first_row": len(a["first_row"]) == states + 1 and climbs("first_row", rows, 0),
+        "action_rewards": len(a["action_rewards"]) in (0, rows),
+        "first_entry": climbs("first_entry", entries, 1),
+        "distribution": len(a["distribution"]) == rows and known.all(),
+        "probabilities": len(a["probabilities"]) == entries,
+        "transition_rewards": len(a["transition_rewards"]) in (0, entries),
+    }
+    for name, fits in sound.items():
+        if not fits:
+            raise ModelError(f"the array {name} does not fit the others")

@@ -1,0 +1,62 @@
+"""Writing `.grid` maps. `worlds.grid` reads them."""
+
+from collections.abc import Iterator
+from itertools import chain, count
+from string import ascii_letters, digits
+
+from ..pure import MDP, ModelError
+from ..pure.storage.rows import TYPE_CODES
+from ..worlds.grids import ACTION_NAMES, DEFAULTS, OPEN, START, WALL, grid
+
+NOT_A_GRID = "a .grid file holds only a grid world without an adversary; use .npz or .csv"
+
+
+def format_grid(mdp: MDP) -> str:
+    """The map and its settings, after checking that they make this very model again."""
+    if len(mdp.shape or ()) != 2 or mdp.num_actions != len(ACTION_NAMES) or mdp.rho < 1:
+        raise ModelError(NOT_A_GRID)
+    assert mdp.shape
+    rows, first_row = mdp.shape[1], mdp.rows.first_row
+    settings = {"noise": _noise(mdp, rows), "step_reward": DEFAULTS["step_reward"]}
+    symbols, unused = {DEFAULTS[symbol]: symbol for symbol in "+-"}, _symbols()
+    cells = []
+    for state, reward in enumerate(mdp.rows.rewards):
+        if mdp.is_terminal(state):
+            if reward not in symbols:
+                symbols[reward] = next(unused)
+                settings[symbols[reward]] = reward
+            cells.append(symbols[reward])
+        else:
+            settings["step_reward"] = reward
+            is_open = first_row[state] < first_row[state + 1]
+            cells.append(START if state == mdp.start else OPEN if is_open else WALL)
+    if mdp.gamma is not None:
+        settings["gamma"] = mdp.gamma
+
+    text = "".join(f"{key} = {value!r}\n" for key, value in settings.items()) + "\n"
+    text += "".join(" ".join(cells[row::rows]) + "\n" for row in range(rows))
+    again = grid(text)
+    same = (getattr(again.rows, name) == getattr(mdp.rows, name) for name in TYPE_CODES)
+    if again.start != mdp.start or not all(same):
+        raise ModelError(NOT_A_GRID)
+    return text
+
+
+def _noise(mdp: MDP, rows: int) -> float:
+    """Twice the chance of the first slip that is not blocked; 0 if a move never slips."""
+    moved = False
+    for state in mdp.states:
+        for action in mdp.actions(state):
+            for chance, successor in mdp.transitions(state, action):
+                sideways = successor // rows != state // rows
+                if successor != state and sideways == (ACTION_NAMES[action] in ("up", "down")):
+                    return 2 * chance
+                moved |= successor != state
+        if moved:
+            return 0.0
+    return DEFAULTS["noise"]  # nothing can move, so any will do
+
+
+def _symbols() -> Iterator[str]:
+    plain = (ascii_letters.swapcase() + digits).replace(START, "")
+    return chain(plain, (symbol for symbol in map(chr, count(0xC0)) if symbol.isalpha()))

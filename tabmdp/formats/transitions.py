@@ -1,0 +1,209 @@
+"""`.csv` models: a row for each transition."""
+
+import math
+import re
+from collections.abc import Hashable, Iterator, Sequence
+from typing import NamedTuple
+
+from ..extras import accelerated
+from ..pure import MDP, ModelError
+from ..pure.storage.packing import RowError
+from ..worlds.backends import build_mdp
+from . import grouping
+from .files import at_lines
+from .sheets import Sheet, canonical, labels_of, quoted, read_sheet
+
+HEADINGS = {
+    "state": "(id)?(from|current|source)?(state|s)(from|id|name)?|from|source",
+    "action": "(id)?(action|a)(id|name)?",
+    "next_state": "(id)?((next|to|new|target)(state|s)?|successor|(state|s)(to|next|prime|2))(id)?",
+    "probability": "(transition)?(probability|prob|p)|chance",
+    "reward": "rewards?|r",
+    "start": "start",
+    "terminated": "(is)?(terminated|terminal|done)",
+}
+REQUIRED = list(HEADINGS)[:5]
+END = "(end)"  # the name of the added terminal state
+MAX_GAPS = 1000  # unused numbers, beyond one for each used one; sparser numbers become names
+
+
+class Numbering(NamedTuple):
+    """What a column's labels stand for."""
+
+    numbers: dict[str, int]
+    names: list[Hashable] | None  # None if the labels are the numbers themselves
+    size: int
+
+    @classmethod
+    def of(cls, labels: Sequence[str]) -> "Numbering":
+        numbers = dict.fromkeys(labels, 0)
+        numbers.pop("", None)
+        values = _integers(list(numbers))
+        if values and min(values) >= 0 and max(values) < 2 * len(values) + MAX_GAPS:
+            return cls(dict(zip(numbers, values, strict=True)), None, max(values) + 1)
+        names: list[Hashable] = [*(sorted(set(values)) or numbers)]
+        place = dict(zip(names, range(len(names)), strict=True))
+        places = map(place.__getitem__, values or names)
+        return cls(dict(zip(numbers, places, strict=True)), names, len(names))
+
+
+def _integers(labels: list[str]) -> list[int]:
+    """The labels' values if all are integers, and else nothing. 007 is a name."""
+    written = "\n".join(labels) + "\n"
+    if re.search(r"[.,]0+\n", written):
+        written = re.sub(r"[.,]0+\n", "\n", written)
+    if re.search(r"[^-0-9\n]|\n(0[0-9]|-0)", "\n" + written) or len(written) > 19 * len(labels):
+        return []
+    try:
+        values = list(map(int, written.split()))
+    except ValueError:
+        return []
+    return values if len(values) == len(labels) else []
+
+
+def parse_csv(text: str) -> MDP:
+    sheet = read_sheet(text, HEADINGS, REQUIRED)
+    if "terminated" in sheet.columns:
+        raise ModelError(
+            "a column says which rows are terminal; remove it, and leave the next state empty "
+            "where an episode ends"
+        )
+    state_labels, action_labels, next_labels = (sheet.columns[n].labels() for n in REQUIRED[:3])
+    if "" in state_labels:
+        raise sheet.fault(
+            "state", state_labels.index(""), "the state is empty; give it in each row"
+        )
+    states, actions = Numbering.of(state_labels), Numbering.of(action_labels)
+    state_of = list(map(states.numbers.__getitem__, state_labels))
+    action_of = [actions.numbers.get(label, -1) for label in action_labels]
+    values = [state_of, action_of, _successors(sheet, next_labels, states)]
+    chances, rewards = sheet.numbers("probability", "reward")
+
+    codes = [sheet.columns[name].codes for name in REQUIRED]
+    fields = list(zip(codes, [*values, chances, rewards], strict=True))
+    bare = sheet.columns["action"].rows_where([not label for label in action_labels])
+    ends = "" in next_labels and len(bare) < len(
+        sheet.columns["next_state"].rows_where([not label for label in next_labels])
+    )
+    table, repeated = (accelerated("reading") or grouping).group(fields, states.size + ends)
+
+    def has_rows(state: int) -> bool:
+        return bool(table.first_row[state] < table.first_row[state + 1])
+
+    if repeated:
+        message = "this row is listed twice; delete one, or add their probabilities into one row"
+        raise _fault(sheet, repeated, message)
+    paid = {states.size: 0.0} if ends else {}  # by each terminal state
+    for row in bare:
+        state = state_of[codes[0][row]]
+        if sheet.columns["next_state"].cell(row) or has_rows(state) or state in paid:
+            message = "the action is empty, as it may be only in the one row of a terminal state"
+            raise _fault(sheet, [row], message)
+        if sheet.columns["reward"].cell(row):
+            paid[state] = rewards[codes[4][row]]
+            if not math.isfinite(paid[state]):
+                raise _fault(sheet, [row], f"the reward is {paid[state]}, not a finite number")
+    first = next((s for s in range(states.size) if has_rows(s) or s in paid), 0)
+    try:
+        return build_mdp(
+            table,
+            num_actions=max(actions.size, 1),
+            rewards=[paid.get(s, 0.0) for s in range(table.num_states)] if bare else None,
+            terminal=paid,
+            start=_starts(sheet, state_of) or first,
+            state_names=states.names and (*states.names, *[_end_name(states)] * ends),
+            action_names=tuple(actions.names) if actions.names else None,
+        )
+    except RowError as fault:
+        own = sheet.columns["state"].rows_where([state == fault.state for state in state_of])
+        rows = [row for row in own if action_of[codes[1][row]] == fault.action]
+        raise _explained(sheet, rows, fields, fault) from None
+
+
+def _successors(sheet: Sheet, labels: list[str], states: Numbering) -> list[int]:
+    """The state of each label. An empty one is the added terminal."""
+    known = states.numbers | {"": states.size}
+    try:
+        return list(map(known.__getitem__, labels))
+    except KeyError:
+        known = {canonical(label): state for label, state in known.items()} | known
+    found = [known.get(label, known.get(canonical(label), -1)) for label in labels]
+    if -1 in found:
+        from difflib import get_close_matches
+
+        rows = sheet.columns["next_state"].rows_where([state < 0 for state in found])
+        label = sheet.columns["next_state"].cell(rows[0])
+        near = get_close_matches(label, list(states.numbers)[:10_000], 1) if states.names else []
+        raise _fault(
+            sheet,
+            rows[:1],
+            f"the next state {label!r} has no rows of its own. Is it a typo"
+            f"{f' for {near[0]!r}' if near else ', or the file cut short'}? To end the episode, "
+            "leave the next state empty",
+        )
+    return found
+
+
+def _starts(sheet: Sheet, state_of: list[int]) -> dict[int, float]:
+    """The probabilities in the optional start column."""
+    starts: dict[int, float] = {}
+    if column := sheet.columns.get("start"):
+        (chances,) = sheet.numbers("start")
+        for row in column.rows_where([text.strip() for text in column.texts]):
+            state, chance = state_of[sheet.columns["state"].codes[row]], chances[column.codes[row]]
+            if not 0 <= chance <= 1 or starts.setdefault(state, chance) != chance:
+                raise _fault(sheet, [row], "a state's start must be one probability from 0 to 1")
+    return starts
+
+
+def _end_name(states: Numbering) -> str:
+    name = END
+    while name in states.numbers:
+        name = f"({name})"
+    return name
+
+
+def _explained(
+    sheet: Sheet, rows: list[int], fields: Sequence[grouping.Field], fault: RowError
+) -> ModelError:
+    """A fault in one pair's rows, narrowed to a single cell where one is to blame."""
+    for row in rows:
+        chance, reward = (values[codes[row]] for codes, values in fields[3:])
+        for name, sound in ("probability", 0 <= chance <= 1), ("reward", math.isfinite(reward)):
+            if not sound:
+                wanted = "a finite number" if name == "reward" else "a number from 0 to 1"
+                cell = sheet.columns[name].cell(row) or "empty"
+                return _fault(sheet, [row], f"the {name} is {cell}; it must be {wanted}")
+    return at_lines((sheet.lines[row] for row in rows), fault)
+
+
+def _fault(sheet: Sheet, rows: Sequence[int], message: object) -> ModelError:
+    """The message, after the rows' lines and their state and action as the file has them."""
+    cells = ((name, sheet.columns[name].cell(rows[0])) for name in ("state", "action"))
+    where = ", ".join(
+        f"{name} {cell if cell.isdigit() else repr(cell)}" for name, cell in cells if cell
+    )
+    return at_lines((sheet.lines[row] for row in rows), f"{where}: {message}")
+
+
+def format_csv(mdp: MDP) -> Iterator[str]:
+    """The file's lines. R(s) is added to each of the state's rows."""
+    if mdp.rho < 1:
+        raise ModelError("a .csv file cannot hold an adversary; use .npz")
+    states = list(quoted(labels_of(mdp.state_names, mdp.num_states, "state")))
+    actions = list(quoted(labels_of(mdp.action_names, mdp.num_actions, "action")))
+    starts = {state: chance for chance, state in mdp.starts()}
+    if starts == {0: 1} and not _integers(states if mdp.state_names else []):
+        starts = {}  # the reader's default
+
+    yield ",".join(REQUIRED + ["start"] * bool(starts)) + "\n"
+    for state, label in enumerate(states):
+        own, end = mdp.reward(state), f",{starts.get(state, '')}\n" if starts else "\n"
+        yield (
+            "".join(
+                f"{label},{actions[action]},{states[successor]},{chance!r},{own + reward!r}{end}"
+                for action in mdp.actions(state)
+                for chance, successor, reward in mdp.outcomes(state, action)
+            )
+            or f"{label},,,,{own if mdp.is_terminal(state) else ''}{end}"
+        )

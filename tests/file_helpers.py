@@ -1,0 +1,37 @@
+"""Shared by the tests of files."""
+
+import pytest
+
+import tabmdp
+from tabmdp import extras
+from tabmdp.pure.storage.rows import TYPE_CODES
+
+
+@pytest.fixture(params=["c", "python"])
+def reader(request, monkeypatch):
+    """Runs a test with the C readers, and again as if the extension were missing."""
+    if request.param == "python":
+        monkeypatch.setattr(extras, "why_no_accel", lambda: "left out by the test")
+
+
+def loaded(folder, name, content):
+    path = folder / name
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return tabmdp.load(path)
+
+
+def round_trip(mdp, folder, suffix):
+    tabmdp.save(mdp, folder / f"model{suffix}")
+    return tabmdp.load(folder / f"model{suffix}")
+
+
+def contents(mdp):
+    arrays = [getattr(mdp.rows, name).tolist() for name in TYPE_CODES]
+    names = [each and list(each) for each in mdp.names]
+    return arrays, names, mdp.num_actions, mdp.start, mdp.rho, mdp.gamma, mdp.shape
+
+
+def utilities(mdp, gamma=0.9):
+    """By the textbook, with None for a wall."""
+    values = tabmdp.accel.value_iteration(mdp, gamma=gamma, epsilon=1e-11)
+    return [None if mdp.is_wall(state) else value for state, value in enumerate(values)]

@@ -1,0 +1,119 @@
+"""Results in files, and policies read back from them."""
+
+import csv
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from file_helpers import round_trip
+from models import ROOT, go, model
+from test_csv import CLEAN
+from test_sources import gamble, stakes
+
+import tabmdp
+from tabmdp import ModelError
+
+
+@pytest.fixture
+def robot(tmp_path):
+    (tmp_path / "robot.csv").write_text(CLEAN)
+    return tmp_path / "robot.csv"
+
+
+@pytest.mark.parametrize("suffix", [".json", ".csv", ".policy"])
+def test_solve_feeds_evaluate(cli, robot, tmp_path, suffix):
+    for source in robot, "4x3", "catmouse":
+        path, common = tmp_path / f"result{suffix}", (source, "--gamma", 0.9)
+        assert cli("solve", *common, "-o", path)[:2] == (0, "")
+        best = json.loads(cli("solve", *common, "--json")[1])
+        for policy in path, "-":
+            run = cli("evaluate", *common, "--policy", policy, "--json", stdin=path.read_text())
+            assert json.loads(run[1])["policy"] == best["policy"]
+            assert json.loads(run[1])["utilities"] == pytest.approx(best["utilities"], abs=1e-5)
+
+
+@pytest.mark.parametrize("suffix", [".json", ".csv"])
+def test_a_policy_follows_names_into_another_numbering(tmp_path, suffix):
+    mdp = tabmdp.from_function(gamble, start=2, actions=stakes)
+    tabmdp.save_result(tabmdp.solve(mdp, 0.9), tmp_path / f"result{suffix}")
+    renumbered = round_trip(mdp, tmp_path, ".csv")
+    assert tabmdp.load_policy(tmp_path / f"result{suffix}", renumbered) == [0, 1, 2, 1, 0]
+
+
+def test_integer_names_are_not_guessed_to_be_numbers(tmp_path):
+    mdp = model({0: go(0), 1: go(1)}, {0: go(0), 1: go(1)}, rewards=[0, 1], state_names=[1, 0])
+    tabmdp.save_result(tabmdp.evaluate(mdp, [0, 1], 0.5), tmp_path / "result.json")
+    assert tabmdp.load_policy(tmp_path / "result.json", mdp) == [0, 1]
+    with pytest.raises(ModelError, match="unclear how they match"):
+        tabmdp.load_policy(tmp_path / "result.json", round_trip(mdp, tmp_path, ".mdp"))
+
+
+def test_formulas_stay_text(tmp_path):
+    mdp = model({0: go(0), 1: go(0, -1)}, state_names=["=cmd()"], action_names=["@x", "+y"])
+    tabmdp.save_result(tabmdp.evaluate(mdp, [1], 0), tmp_path / "a.csv")
+    assert (tmp_path / "a.csv").read_text() == "state,action,utility\n'=cmd(),'+y,-1.0\n"
+    assert tabmdp.load_policy(tmp_path / "a.csv", mdp) == [1]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("state,action\nhigh,recharge\nlow,search", "line 2: .*'recharge' is not available in"),
+        ("state,action\nhigh,wait\nlo,search", "line 3: no state is named 'lo'"),
+        ("state,action\nhigh,wait\nhigh,search", "line 3: .* listed twice"),
+        ("state,action\nhigh,wait", r"no action for state 1 \('low'\)"),
+        ("0\n1\n0\n", r"line 2: in the policy, action 1 \('wait'\) is not available"),
+        ("0 2", "2 entries for 3 states"),
+        ('{"policy": [0, 2', "cut short"),
+        ('{"policy": [0, 2.5, 0]}', "must be a list"),
+        ('{"version": 2, "policy": [0, 2, 0]}', "upgrade"),
+        ('{"horizon": 1, "policy": [[0, 2, 0]]}', "each stage"),
+    ],
+)
+def test_faults_in_policies(robot, tmp_path, text, words):
+    (tmp_path / "policy").write_text(text)
+    with pytest.raises(ModelError, match=words):
+        tabmdp.load_policy(tmp_path / "policy", tabmdp.load(robot))
+
+
+def test_the_other_criteria_on_the_command_line(cli, robot):
+    rows = list(csv.reader(cli("solve", robot, "--horizon", 2, "--csv")[1].splitlines()))
+    assert (len(rows), rows[1]) == (7, ["0", "high", "search", "3.5"])
+    assert json.loads(cli("solve", robot, "--horizon", 2, "--json")[1])["utilities"][1] == [2, 0, 0]
+    assert "2 steps to go" in cli("solve", "4x3", "--horizon", 2)[1]
+    robot.write_text(CLEAN.replace(",,", ",high,"))
+    assert json.loads(cli("solve", robot, "--average", "--json")[1])["gain"] == pytest.approx(1.6)
+    assert "gain 1.6" in cli("solve", robot, "--average")[1]
+    assert cli("solve", robot, "--average", "--csv")[1].startswith("state,action,bias,gain\n")
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        (["--gamma", 1.5], "gamma must be"),
+        (["--gamma", 0.9, "--tolerance", 0], "tolerance must be"),
+        (["--average", "--gamma", 0.9], "--average takes no --gamma"),
+        (["--average"], "the gain differs"),
+        (["--gamma", 0.9, "-o", "result.txt"], "suffix must be"),
+        (["--gamma", 0.9, "-o", "robot.csv"], "is the model"),
+    ],
+)
+def test_bad_command_lines(cli, robot, monkeypatch, options, words):
+    monkeypatch.chdir(robot.parent)
+    status, output, message = cli("solve", robot, *options)
+    assert (status, output, robot.read_text()) == (2, "", CLEAN)
+    assert words in message
+
+
+def run_python(*arguments):
+    environment = os.environ | {"PYTHONPATH": str(ROOT)}
+    command = [sys.executable, *arguments]
+    return subprocess.run(command, env=environment, check=True, capture_output=True, text=True)
+
+
+@pytest.mark.subprocess
+def test_accel_is_an_attribute_that_loads_late():
+    script = "import sys, tabmdp; print('_tabmdp' in sys.modules, tabmdp.accel.__name__)"
+    assert run_python("-c", script).stdout == "False tabmdp.accel\n"
