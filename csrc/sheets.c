@@ -21,8 +21,13 @@ typedef struct {
 } dictionary;
 
 static uint32_t hash_of(cell word) {
-    uint64_t hash = 0;
-    for (int64_t i = 0; i < word.length; i++) hash = 131 * hash + (uint8_t)word.text[i];
+    uint64_t hash = 0, chunk;
+    int64_t i = 0;
+    for (; i + 8 <= word.length; i += 8) {
+        memcpy(&chunk, word.text + i, 8);
+        hash = (hash ^ hash >> 29 ^ chunk) * 0xBF58476D1CE4E5B9u;
+    }
+    for (; i < word.length; i++) hash = 131 * hash + (uint8_t)word.text[i];
     return (uint32_t)((hash ^ hash >> 32) * 0x9E3779B97F4A7C15u >> 32);
 }
 
@@ -85,6 +90,8 @@ int32_t tm_split_sheet(const char *text, int64_t length, char delimiter, int32_t
     dictionary *known = TM_NEW(call, dictionary, width);
     TM_EACH(c, width, call) if (columns[c].codes) {
         known[c] = (dictionary){TM_NEW(call, slot, 256), 255, 0, NULL};
+        tm_prefer_huge_pages(columns[c].texts, (size_t)length);
+        tm_prefer_huge_pages(columns[c].codes, (size_t)max_rows * sizeof(int32_t));
         known[c].starts = TM_NEW(call, int64_t, (size_t)max_rows + 1);
     }
     int32_t rows = 0;

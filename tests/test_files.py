@@ -2,6 +2,7 @@
 
 import json
 import math
+import pickle
 import zipfile
 from dataclasses import replace
 
@@ -129,7 +130,23 @@ def test_archives_keep_everything(tmp_path):
         assert contents(round_trip(mdp, tmp_path, ".npz")) == contents(mdp)
 
 
+def tuple_model(size):
+    """With 3 states, what tests/data/version1_tuples.npz holds."""
+    names = [(state // 2, ["low", ("high", None)][state % 2]) for state in range(size)]
+    return model(*[{0: go(0)}] * size, state_names=names)
+
+
+def test_many_tuples_as_names(tmp_path):
+    mdp = tuple_model(10_001)
+    again = round_trip(mdp, tmp_path, ".npz")
+    assert contents(pickle.loads(pickle.dumps(again))) == contents(mdp)
+    assert list(again.state_names[-2:]) == mdp.state_names[-2:]
+
+
 def test_version_1_still_opens():
+    assert contents(tabmdp.load(ROOT / "tests/data/version1_tuples.npz")) == contents(
+        tuple_model(3)
+    )
     assert contents(tabmdp.load(ROOT / "tests/data/version1.npz")) == contents(saved_model())
 
 
@@ -170,6 +187,8 @@ def tampered(folder, change):
         ({"start_states": [0, 3]}, "the start, state 3"),
         ({"start_probabilities": [0.5, 0.75]}, "the start: .* sum to 1.25"),
         ({"state_names": ["a", "a", "b", "c"]}, "4 different names"),
+        ({"state_names": {"parts": [[1, 2, 3, 4]]}, "state_codes": [0, 1, 2, 2]}, "4 different"),
+        ({"state_names": {"parts": [[1, 2, 3, 4]]}, "state_codes": [0, 1, 2, 4]}, "4 different"),
         ({"shape": [5]}, "shape"),
         ({"gamma": 2}, "gamma must be"),
         ({"rho": 0.5}, "adversary"),

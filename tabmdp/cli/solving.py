@@ -4,6 +4,7 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
+from io import StringIO
 from typing import Any
 
 from .. import solving
@@ -89,9 +90,8 @@ def _policy(path: str, mdp: MDP) -> list[int]:
     if path != "-":
         return load_policy(path, mdp)
     with blaming("standard input"):
-        return parse_any_policy(
-            sys.stdin.buffer.read().decode("utf-8-sig").replace("\r\n", "\n"), mdp
-        )
+        text = sys.stdin.buffer.read().decode("utf-8-sig")
+        return parse_any_policy(StringIO(text, newline=None).read(), mdp)
 
 
 def _watched(function: Callable[..., AnyResult], *inputs: object, **settings: object) -> AnyResult:

@@ -29,7 +29,7 @@ class AverageResult:
 
     mdp: MDP
     gain: float
-    bias: list[float] = field(repr=False)  # relative values; 0 at the (first) start
+    bias: list[float] = field(repr=False)  # relative values: 0 at the start; none for a wall
     policy: list[int] = field(repr=False)
     error_bound: float
     backend: str
@@ -59,7 +59,7 @@ def solve_average(
     wanted = TOLERANCE if tolerance is None else check_positive("tolerance", tolerance)
     backend, rows = resolve(backend), mdp.rows
     live = [s for s, count in enumerate(_lengths(rows.first_row)) if count or rows.terminal[s]]
-    roundings = 2 * max(_lengths(rows.first_entry), default=0) + 8  # in one backup, generously
+    roundings = 4 * max(_lengths(rows.first_entry), default=0) + 16  # in one backup, generously
     paid = 2 * rows.largest_reward + max(map(abs, rows.transition_rewards), default=0.0)
     bias = [reward * ended for reward, ended in zip(rows.rewards, rows.terminal, strict=True)]
     anchor, sweeps = mdp.starts()[0][1], 0

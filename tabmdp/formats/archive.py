@@ -19,30 +19,40 @@ from ..pure.storage.rows import TYPE_CODES, Rows
 from ..pure.storage.sources import Table
 from ..worlds.backends import build_mdp
 from ..worlds.catmouse import Positions
+from .factored import factor, unfactor
 from .naming import from_json, to_json
 
 VERSION = 1
 HEADER = "tabmdp"
-CODES = TYPE_CODES | {HEADER: "B", "start_states": "i", "start_probabilities": "d"}
+CODES = TYPE_CODES | {
+    HEADER: "B",
+    "start_states": "i",
+    "start_probabilities": "d",
+    "state_codes": "i",
+}
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, TokenError, SyntaxError)
 
 
 def write_npz(mdp: MDP, file: BinaryIO) -> None:
     np = require("numpy", "an .npz file")
-    coordinates = isinstance(mdp.state_names, Positions)
+    names: Any = mdp.state_names
+    names = "positions" if isinstance(names, Positions) else to_json(names, "state")
+    codes: Sequence[int] = ()
+    if isinstance(names, list) and (factored := factor(names)):
+        names, codes = {"parts": factored[0]}, factored[1]
     header = {
         "version": VERSION,
         "num_actions": mdp.num_actions,
         "rho": mdp.rho,
         "gamma": mdp.gamma,
         "shape": mdp.shape,
-        "state_names": "positions" if coordinates else to_json(mdp.state_names, "state"),
+        "state_names": names,
         "action_names": to_json(mdp.action_names, "action"),
     }
     chances, states = zip(*mdp.starts(), strict=True)
     arrays = {name: getattr(mdp.rows, name) for name in TYPE_CODES}
     arrays[HEADER] = memoryview(json.dumps(header, separators=(",", ":")).encode())
-    arrays |= {"start_states": states, "start_probabilities": chances}
+    arrays |= {"start_states": states, "start_probabilities": chances, "state_codes": codes}
     np.savez(file, **{name: np.asarray(arrays[name], code) for name, code in CODES.items()})
 
 
@@ -94,7 +104,9 @@ def _model(header: dict[str, Any], arrays: dict[str, Any]) -> MDP:
     settings: dict[str, Any] = {
         "num_actions": rows.num_actions,
         "start": dict(zip(arrays["start_states"], arrays["start_probabilities"], strict=True)),
-        "state_names": _state_names(header["state_names"], shape, len(rows.rewards)),
+        "state_names": _state_names(
+            header["state_names"], arrays["state_codes"], shape, len(rows.rewards)
+        ),
         "action_names": from_json(header["action_names"], rows.num_actions, "action"),
         "gamma": None if header["gamma"] is None else check_gamma(header["gamma"]),
     }
@@ -116,9 +128,13 @@ def _shape(shape: Any, rows: Rows) -> tuple[int, ...] | None:
     return sizes
 
 
-def _state_names(names: Any, shape: tuple[int, ...] | None, size: int) -> Sequence[Hashable] | None:
+def _state_names(
+    names: Any, codes: Any, shape: tuple[int, ...] | None, size: int
+) -> Sequence[Hashable] | None:
     if names == "positions" and shape and shape == shape[:1] * 4:
         return Positions(shape[0])
+    if isinstance(names, dict):
+        return unfactor(names["parts"], codes, size)
     return from_json(names, size, "state")
 
 

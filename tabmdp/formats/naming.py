@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from numbers import Integral
 from typing import Any
 
@@ -32,23 +33,12 @@ def from_json(names: Any, size: int, kind: str) -> tuple[Hashable, ...] | None:
     if names is None:
         return None
     if isinstance(names, list):
-        for restored in map(tuple, _attempts(names)):
-            try:
-                if len(set(restored)) == len(restored) == size:
-                    return restored
-                break
-            except TypeError:  # lists are left inside
-                continue
+        restored = _tuples(names) if list in set(map(type, names)) else tuple(names)
+        with suppress(TypeError):  # a JSON object is no name
+            if len(set(restored)) == len(restored) == size:
+                return restored
     raise ModelError(f"{kind}_names must be a list of {size:,} different names")
 
 
-def _attempts(names: list[Any]) -> Any:
-    """Ever more thorough ways to turn lists back into tuples. The usual names need little."""
-    yield names
-    if set(map(type, names)) == {list}:
-        yield map(tuple, names)
-    yield map(_tuples, names)
-
-
-def _tuples(name: Any) -> Any:
-    return tuple(map(_tuples, name)) if isinstance(name, list) else name
+def _tuples(names: list[Any]) -> tuple[Any, ...]:
+    return tuple([_tuples(name) if isinstance(name, list) else name for name in names])

@@ -6,9 +6,9 @@ import math
 import re
 from array import array
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from itertools import compress, count
-from typing import NamedTuple
+from itertools import chain, compress, count
+from operator import not_
+from typing import NamedTuple, cast
 
 from ..extras import accelerated
 from ..pure import ModelError
@@ -53,7 +53,7 @@ class Sheet(NamedTuple):
 
     def numbers(self, *names: str) -> list[Sequence[float]]:
         """For each of these columns the values of its texts. An empty one is NaN."""
-        written = "\n".join("\n".join(self.columns[name].texts) for name in names)
+        written = "\n".join(chain.from_iterable(self.columns[name].texts for name in names))
         comma = "," in written
         if comma or self.delimiter == ";":
             self._check_marks(names, written)
@@ -61,9 +61,8 @@ class Sheet(NamedTuple):
 
     def _numbers(self, name: str, comma: bool) -> Sequence[float]:
         texts = self.columns[name].texts
-        with suppress(ValueError):
-            plain = (text.replace(",", ".") for text in texts) if comma else texts
-            return array("d", map(float, plain))
+        if (quickly := _plain_numbers(texts)) is not None:
+            return quickly
         values = array("d")
         try:
             values.extend(parse_number(t, comma) if t.strip() else math.nan for t in texts)
@@ -85,6 +84,22 @@ class Sheet(NamedTuple):
                         raise self.fault(name, code, f"the {name} {ambiguous(text)}")
 
 
+def _plain_numbers(texts: list[str]) -> Sequence[float] | None:
+    """The values, read in C, if each text is empty or one decimal number."""
+    if not (fast := accelerated("reading")):
+        return None
+    words = list(map(str.strip, texts))
+    blanks = list(compress(count(), map(not_, words))) if "" in words else []
+    for blank in blanks:
+        words[blank] = "0"
+    values = fast.scan_numbers(" ".join(words).replace(",", "."))
+    if values is None or len(values) != len(words):
+        return None
+    for blank in blanks:
+        values[blank] = math.nan
+    return cast(Sequence[float], values)
+
+
 def _is_decimal(mark: str, written: str) -> bool:
     """Whether some line holds the mark where it cannot be separating thousands."""
     marked = re.finditer(f"(?m)^.*[{mark}].*", written)
@@ -93,6 +108,8 @@ def _is_decimal(mark: str, written: str) -> bool:
 
 def read_sheet(text: str, headings: Mapping[str, str], required: Sequence[str]) -> Sheet:
     """The columns whose headings match those patterns, once reduced to small letters and digits."""
+    if "\0" in text:
+        raise ModelError("this is not UTF-8 text; save it as CSV in UTF-8")
     top = text[:100_000].split("\n")[:MAX_TITLE_LINES]
     line, delimiter, cells, places = _find_header(top, headings, required)
     body = text[sum(len(part) + 1 for part in top[:line]) :]
