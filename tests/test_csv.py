@@ -89,6 +89,7 @@ def test_thirds_are_made_exact(tmp_path, third):
         ("high,1,0\n", "hi", "line 7: the header has 5 cells, but this row has 3; is the file cut"),
         ("high,wait", ",wait", "line 4: the state is empty"),
         ("high,wait", "high,", "line 4: state 'high': the action is empty"),
+        ("high,1,0\n", "high,1,0\nTotal,,,,3.5", "line 8: state 'Total': the action is empty"),
         ("reward", "cost", "line 1: no column is headed 'reward'"),
         ("reward", "reward,p", "line 1: two columns could be the probability"),
         ("reward", "reward,done", "leave the next state empty"),
@@ -119,6 +120,11 @@ def test_a_thousands_mark_is_never_guessed(tmp_path, rows, reward):
     else:
         with pytest.raises(ModelError, match="ambiguous"):
             loaded(tmp_path, "a.csv", text)
+
+
+def test_terminals_walls_and_accents(tmp_path):
+    mdp = loaded(tmp_path, "a.csv", HEADER + "wall,,,,\na,go,cafe\u0301,1,1\ncafé,,,1,10\n")
+    assert (utilities(mdp), mdp.start) == ([None, 10, 10], 1)
 
 
 def test_numbers_are_kept_in_any_order(tmp_path):

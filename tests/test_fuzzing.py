@@ -16,7 +16,7 @@ from tabmdp.formats.policies import parse_any_policy
 from tabmdp.formats.results import to_csv, to_json
 
 PIECES = [*"0123456789.,;\"' \t\n\n-+e/%#=S\0é[]{}:", "nan", "inf", "1e999", "9" * 30, '""', "true"]
-NUMBERED = HEADER.replace("\n", ",start\n") + "0,0,1,.5,1,\n0,0,,.5,2,\n1,1,2,1,0,1\n2,,,,4,\n"
+NUMBERED = HEADER.replace("\n", ",start\n") + "0,0,1,.5,1,\n0,0,,.5,2,\n1,1,2,1,0,1\n2,,,1,4,\n"
 
 
 def damaged(text, rng):

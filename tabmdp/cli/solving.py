@@ -107,12 +107,14 @@ def _report(result: AnyResult, arguments: Namespace) -> None:
     if arguments.json:
         print(to_json(result))
     elif arguments.csv:
-        sys.stdout.writelines(to_csv(result))
+        sys.stdout.buffer.writelines(map(str.encode, to_csv(result)))
     elif arguments.output is not None:
         save_result(result, arguments.output)
         print(_summary(result), file=sys.stderr)
     else:
-        print(draw(_drawable(result), unicode=sys.stdout.encoding.lower().startswith("utf")))
+        encoding = sys.stdout.encoding
+        picture = draw(_drawable(result), unicode=encoding.lower().startswith("utf"))
+        print(picture.encode(encoding, "backslashreplace").decode(encoding))
         print(f"\n{_summary(result)}")
 
 

@@ -9,6 +9,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, compress, count
 from operator import not_
 from typing import NamedTuple, cast
+from unicodedata import normalize
 
 from ..extras import accelerated
 from ..pure import ModelError
@@ -110,6 +111,7 @@ def read_sheet(text: str, headings: Mapping[str, str], required: Sequence[str]) 
     """The columns whose headings match those patterns, once reduced to small letters and digits."""
     if "\0" in text:
         raise ModelError("this is not UTF-8 text; save it as CSV in UTF-8")
+    text = normalize("NFC", text)  # an accent is one name, however it was typed
     top = text[:100_000].split("\n")[:MAX_TITLE_LINES]
     line, delimiter, cells, places = _find_header(top, headings, required)
     body = text[sum(len(part) + 1 for part in top[:line]) :]
@@ -193,7 +195,7 @@ def canonical(label: str) -> str:
 
 def labels_of(names: Sequence[Hashable] | None, size: int, kind: str) -> list[str]:
     """The text that stands for each state or action in a file."""
-    labels = [str(name).strip() for name in names or range(size)]
+    labels = [normalize("NFC", str(name).strip()) for name in names or range(size)]
     if names and len(set(labels) - {""}) < size:
         seen = {""}
         clash = next(label for label in labels if label in seen or seen.add(label))  # type: ignore[func-returns-value]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ..extras import accelerated
 from ..pure import MDP, ModelError
 from ..pure.storage.packing import RowError
+from ..pure.storage.sources import Table
 from ..worlds.backends import build_mdp
 from . import grouping
 from .files import at_lines
@@ -87,23 +88,11 @@ def parse_csv(text: str) -> MDP:
     )
     table, repeated = (accelerated("reading") or grouping).group(fields, states.size + ends)
 
-    def has_rows(state: int) -> bool:
-        return bool(table.first_row[state] < table.first_row[state + 1])
-
     if repeated:
         message = "this row is listed twice; delete one, or add their probabilities into one row"
         raise _fault(sheet, repeated, message)
-    paid = {states.size: 0.0} if ends else {}  # by each terminal state
-    for row in bare:
-        state = state_of[codes[0][row]]
-        if sheet.columns["next_state"].cell(row) or has_rows(state) or state in paid:
-            message = "the action is empty, as it may be only in the one row of a terminal state"
-            raise _fault(sheet, [row], message)
-        if sheet.columns["reward"].cell(row):
-            paid[state] = rewards[codes[4][row]]
-            if not math.isfinite(paid[state]):
-                raise _fault(sheet, [row], f"the reward is {paid[state]}, not a finite number")
-    first = next((s for s in range(states.size) if has_rows(s) or s in paid), 0)
+    paid = _terminals(sheet, bare, fields, table) | ({states.size: 0.0} if ends else {})
+    first = next((s for s in range(states.size) if table.has_rows(s) or s in paid), 0)
     try:
         return build_mdp(
             table,
@@ -144,6 +133,26 @@ def _successors(sheet: Sheet, labels: list[str], states: Numbering) -> list[int]
     return found
 
 
+def _terminals(
+    sheet: Sheet, bare: list[int], fields: Sequence[grouping.Field], table: Table
+) -> dict[int, float]:
+    """The reward of each terminal state, from the rows without an action. A wall's is empty."""
+    paid: dict[int, float] = {}
+    for row in bare:
+        number, _, _, chance, reward = (values[codes[row]] for codes, values in fields)
+        state, filled = int(number), [n for n in REQUIRED[2:] if sheet.columns[n].cell(row)]
+        if filled == REQUIRED[3:] and chance == 1 and math.isfinite(reward) and state not in paid:
+            paid[state], filled = reward, []
+        if filled or table.has_rows(state):
+            raise _fault(
+                sheet,
+                [row],
+                "the action is empty, as it may be only in a terminal state's one row, which has "
+                "no next state, probability 1 and a reward",
+            )
+    return paid
+
+
 def _starts(sheet: Sheet, state_of: list[int]) -> dict[int, float]:
     """The probabilities in the optional start column."""
     starts: dict[int, float] = {}
@@ -174,7 +183,10 @@ def _explained(
                 wanted = "a finite number" if name == "reward" else "a number from 0 to 1"
                 cell = sheet.columns[name].cell(row) or "empty"
                 return _fault(sheet, [row], f"the {name} is {cell}; it must be {wanted}")
-    return at_lines((sheet.lines[row] for row in rows), fault)
+    advice = "; is a probability mistyped, or a row missing or misspelt?" * str(fault).endswith(
+        "not 1"
+    )
+    return at_lines((sheet.lines[row] for row in rows), f"{fault}{advice}")
 
 
 def _fault(sheet: Sheet, rows: Sequence[int], message: object) -> ModelError:
@@ -205,5 +217,5 @@ def format_csv(mdp: MDP) -> Iterator[str]:
                 for action in mdp.actions(state)
                 for chance, successor, reward in mdp.outcomes(state, action)
             )
-            or f"{label},,,,{own if mdp.is_terminal(state) else ''}{end}"
+            or (f"{label},,,1,{own}{end}" if mdp.is_terminal(state) else f"{label},,,,{end}")
         )
