@@ -1,0 +1,79 @@
+"""As much of a C file as can be read without a compiler: what it includes and defines."""
+
+import re
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+COMMENT_OR_STRING = re.compile(
+    r"""/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""", re.S
+)
+DISABLED = re.compile(r"^[ \t]*#\s*if\s+0\b.*?^[ \t]*#\s*(?:else|endif)", re.S | re.M)
+DIRECTIVE = re.compile(r"^[ \t]*#(?:\\\n|[^\n])*", re.M)
+INCLUDE = re.compile(r'^[ \t]*#\s*include\s*["<]([^">\n]+)', re.M)
+ARGUMENTS = r"\(((?:[^()]|\([^()]*\))*)\)"
+# What precedes a function's body. In old-style C the parameters' declarations come between.
+HEAD = re.compile(rf"\b(\w+)\s*{ARGUMENTS}(?:[^(){{}}]*;)?\s*$")
+VARIABLE = re.compile(r"\b([A-Za-z_]\w*)\s*(?:\[[^]]*\]\s*)*(?:=[^,]*)?(?:,|$)")
+
+
+class Function(NamedTuple):
+    body: str
+
+    @property
+    def is_stub(self) -> bool:
+        """Whether it decides nothing and calls nothing, printing aside."""
+        return not re.search(r"\b(?!f?printf\b|puts\b|return\b)\w+\s*\(|\?", self.body)
+
+
+class Source:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    @cached_property
+    def text(self) -> str:
+        return self.path.read_text("utf-8-sig", errors="replace")
+
+    @cached_property
+    def includes(self) -> list[str]:
+        return INCLUDE.findall(self.text)
+
+    @cached_property
+    def code(self) -> str:
+        """The text without comments, strings and directives, on the same lines."""
+        code = self.text
+        for pattern in COMMENT_OR_STRING, DISABLED, DIRECTIVE:
+            code = pattern.sub(lambda found: " " + "\n" * found[0].count("\n"), code)
+        return code
+
+    @cached_property
+    def blocks(self) -> list[tuple[str, Function]]:
+        """Each outermost pair of braces, with the code between it and the pair before."""
+        blocks, depth, opened, closed = [], 0, 0, 0
+        for brace in re.finditer("[{}]", self.code):
+            if brace[0] == "{":
+                opened, depth = (opened if depth else brace.start()), depth + 1
+            elif depth and not (depth := depth - 1):
+                blocks.append((self.code[closed:opened], Function(self.code[opened : brace.end()])))
+                closed = brace.end()
+        return [*blocks, (self.code[closed:], Function(""))]
+
+    @cached_property
+    def functions(self) -> dict[str, Function]:
+        heads = ((HEAD.search(before), block) for before, block in self.blocks if block.body)
+        return {head[1]: block for head, block in heads if head}
+
+    @cached_property
+    def exports(self) -> set[str]:
+        """The functions and variables that it defines for other files to use."""
+        outside = ";".join(before for before, _ in self.blocks)
+        names = set(self.functions) - set(re.findall(r"\bstatic\b[^;(=]*?(\w+)\s*\(", outside))
+        for statement in outside.split(";"):
+            is_declaration = re.match(r"\s*\w+[\s*]+\w", statement)
+            if is_declaration and not re.search(r"\(|\b(extern|static|typedef)\b", statement):
+                names.update(VARIABLE.findall(statement.strip()))
+        return names
+
+    def argument_lists(self, name: str) -> list[str]:
+        """What stands in brackets wherever the function is declared, defined or called."""
+        return re.findall(rf"\b{name}\s*{ARGUMENTS}", self.code)

@@ -1,0 +1,94 @@
+/* One job: either calls of the subject, or a run of an agent's main. running.py writes the file
+   `job`, and reads the file `log`, in which each line is a word and some numbers. */
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "harness.h"
+
+void *tabmdp_world;
+static FILE *job, *log_file;
+
+void tabmdp_log(const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    vfprintf(log_file, format, values);
+    va_end(values);
+}
+
+/* Ends a line of the log. */
+void tabmdp_log_vectors(unsigned states, const double *utilities, const unsigned *policy) {
+    for (unsigned s = 0; s < states; s++) tabmdp_log(" %.17g", utilities[s]);
+    for (unsigned s = 0; policy && s < states; s++) tabmdp_log(" %u", policy[s]);
+    tabmdp_log("\n");
+}
+
+static char *next_word(void) {
+    char word[256];
+    if (fscanf(job, "%255s", word) != 1) abort();
+    return strdup(word);
+}
+
+static double next_number(void) {
+    double number;
+    if (fscanf(job, "%lf", &number) != 1) abort();
+    return number;
+}
+
+/* A local variable that is read before it is set then holds the same rubbish on every run. */
+__attribute__((no_sanitize_address)) static void dirty_stack(void) {
+    volatile double rubbish[512];
+    for (int i = 0; i < 512; i++) rubbish[i] = 4321.1234;
+    (void)rubbish;
+}
+
+void tabmdp_call_on_dirty_stack(struct tabmdp_call *call) {
+    dirty_stack();
+    tabmdp_call_subject(call);
+}
+
+static void make_call(unsigned states) {
+    struct tabmdp_call call = {.t_model = tabmdp_world};
+    call.t_state = next_number();
+    call.t_action = next_number();
+    call.t_value = next_number();
+    call.t_epsilon = next_number();
+    call.t_gamma = next_number();
+    call.t_utilities = malloc(states * sizeof(double));
+    call.t_policy = malloc(states * sizeof(unsigned));
+    for (unsigned s = 0; s < states; s++) call.t_utilities[s] = next_number();
+    for (unsigned s = 0; s < states; s++) call.t_policy[s] = next_number();
+
+    tabmdp_call_on_dirty_stack(&call);
+    tabmdp_log("answer %.17g %u", call.t_value, call.t_action);
+    tabmdp_log_vectors(states, call.t_utilities, call.t_policy);
+}
+
+static void run_main(int count) {
+    char **words = calloc(count + 1, sizeof *words);
+    for (int i = 0; i < count; i++) words[i] = next_word();
+    unsigned long long seed = next_number();
+    tabmdp_plan_trials(seed, next_number());
+    tabmdp_call_main(count, words);
+}
+
+void tabmdp_run_job(void) {
+    dup2(open("input", O_RDONLY), STDIN_FILENO);
+    dup2(open("messages", O_WRONLY | O_CREAT, 0600), STDERR_FILENO);
+    setvbuf(stdout, NULL, _IOLBF, BUFSIZ); /* what is printed before a crash counts */
+    tabmdp_keep_output(0);
+    job = fopen("job", "r");
+    log_file = fopen("log", "w");
+    setvbuf(log_file, NULL, _IOLBF, BUFSIZ);
+
+    double seconds = next_number();
+    tabmdp_limit(seconds, next_number());
+    tabmdp_world = tabmdp_read_model(next_word());
+    int is_main = strcmp(next_word(), "main") == 0, count = next_number();
+    if (is_main)
+        run_main(count);
+    else
+        while (count--) make_call(tabmdp_fields_of(tabmdp_world).numStates);
+}

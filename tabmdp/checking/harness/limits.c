@@ -1,0 +1,77 @@
+/* Limits on a job's time, memory and output. */
+#include <fcntl.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include "harness.h"
+
+#define TICK_MICROSECONDS 10000
+#define FILE_BYTES (1 << 20)
+#define MESSAGES 200
+
+static long ticks_left, most_megabytes;
+static int keeping_output, messages;
+
+/* A sanitizer needs terabytes of address space, so it is the memory in use that we watch. */
+static void tick(int signal_number) {
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+#ifdef __APPLE__
+    usage.ru_maxrss /= 1024;
+#endif
+    int too_large = usage.ru_maxrss / 1024 > most_megabytes;
+    if (!too_large && --ticks_left > 0) return;
+    signal(signal_number, SIG_IGN);
+    close(open(too_large ? "out-of-memory" : "out-of-time", O_WRONLY | O_CREAT, 0600));
+    abort(); /* the sanitizer then says where the program was */
+}
+
+static void cap(int resource, rlim_t most) { setrlimit(resource, &(struct rlimit){most, most}); }
+
+void tabmdp_limit(double seconds, long megabytes) {
+    ticks_left = seconds * 1e6 / TICK_MICROSECONDS;
+    most_megabytes = megabytes;
+    cap(RLIMIT_CORE, 0);
+    cap(RLIMIT_CPU, seconds + 3);
+    cap(RLIMIT_FSIZE, FILE_BYTES);
+    signal(SIGXFSZ, SIG_IGN); /* too much output is lost, but is no fault */
+    signal(SIGPROF, tick);
+    struct timeval often = {0, TICK_MICROSECONDS};
+    setitimer(ITIMER_PROF, &(struct itimerval){often, often}, NULL);
+}
+
+/* Only what an agent's main prints after its last trial is kept. */
+void tabmdp_keep_output(int keep) {
+    fflush(stdout);
+    int file = open(keep ? "output" : "/dev/null", O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    dup2(file, STDOUT_FILENO);
+    close(file);
+    keeping_output = keep;
+}
+
+/* Debugging aids in an inner loop must not make right code run out of time. */
+
+REPLACEABLE int printf(const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    int written = keeping_output ? vfprintf(stdout, format, values) : 0;
+    va_end(values);
+    return written;
+}
+
+REPLACEABLE int fprintf(FILE *file, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    int wanted = keeping_output || (file != stdout && messages++ < MESSAGES);
+    int written = wanted ? vfprintf(file, format, values) : 0;
+    va_end(values);
+    return written;
+}
+
+REPLACEABLE unsigned sleep(unsigned seconds) { return (void)seconds, 0; }
+
+REPLACEABLE int usleep(useconds_t microseconds) { return (void)microseconds, 0; }

@@ -1,0 +1,88 @@
+/* Right versions of the functions that a subject calls. They log their first calls, from which
+   the checker finds the first step that went wrong. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "harness.h"
+
+#define LOGGED_CALLS 100
+#define MOST_SWEEPS 20000 /* a wrongly learned model need not converge */
+
+static int logged_calls;
+
+static void require_below(unsigned value, unsigned limit, const char *what) {
+    if (value < limit) return;
+    tabmdp_log("misuse %s %u, but the world has only %u\n", what, value, limit);
+    abort();
+}
+
+/* Skips impossible successors, so that a wall's utility may be anything, even NaN. */
+static double expected(const struct tabmdp_fields *m, unsigned state, const double *utilities,
+                       unsigned action) {
+    if (!m->numAvailableActions[state] && action >= m->numActions) return 0;
+    require_below(action, m->numActions, "action");
+    double sum = 0;
+    for (unsigned next = 0; next < m->numStates; next++) {
+        double probability = m->transitionProb[next][state][action];
+        if (probability != 0) sum += probability * utilities[next];
+    }
+    return sum;
+}
+
+static struct tabmdp_fields look_ahead(const void *model, unsigned state, const double *utilities) {
+    struct tabmdp_fields m = tabmdp_fields_of(model);
+    require_below(state, m.numStates, "state");
+    if (logged_calls++ < LOGGED_CALLS) {
+        tabmdp_log("lookahead %u", state);
+        tabmdp_log_vectors(m.numStates, utilities, NULL);
+    }
+    return m;
+}
+
+REPLACEABLE double calc_eu(const void *model, unsigned state, const double *utilities,
+                           unsigned action) {
+    struct tabmdp_fields m = look_ahead(model, state, utilities);
+    return expected(&m, state, utilities, action);
+}
+
+REPLACEABLE void calc_meu(const void *model, unsigned state, const double *utilities, double *meu,
+                          unsigned *action) {
+    struct tabmdp_fields m = look_ahead(model, state, utilities);
+    double best = 0;
+    unsigned best_action = 0;
+    for (unsigned i = 0; i < m.numAvailableActions[state]; i++) {
+        double value = expected(&m, state, utilities, m.actions[state][i]);
+        if (i == 0 || value > best) best = value, best_action = m.actions[state][i];
+    }
+    if (meu) *meu = best;
+    if (action) *action = best_action;
+}
+
+/* Harmless here, but a sign that an agent joins one trial to the next. */
+static void watch_terminals(const void *model, struct tabmdp_fields m, const unsigned *policy) {
+    static int is_logged;
+    for (unsigned s = 0; s < m.numStates && !is_logged; s++)
+        if (tabmdp_is_terminal(model, s) && policy[s] < m.numActions)
+            if ((is_logged = m.transitionProb[m.start][s][policy[s]] > 0)) tabmdp_log("joined\n");
+}
+
+REPLACEABLE void policy_evaluation(const unsigned *policy, const void *model, double epsilon,
+                                   double discount, double *utilities) {
+    struct tabmdp_fields m = tabmdp_fields_of(model);
+    watch_terminals(model, m, policy);
+    double updated[m.numStates], delta = INFINITY;
+    for (int sweep = 0; sweep < MOST_SWEEPS && delta > epsilon; sweep++) {
+        delta = 0;
+        for (unsigned s = 0; s < m.numStates; s++) {
+            updated[s] = m.rewards[s];
+            if (!tabmdp_is_terminal(model, s))
+                updated[s] += discount * expected(&m, s, utilities, policy[s]);
+            delta = fmax(delta, fabs(updated[s] - utilities[s]));
+        }
+        for (unsigned s = 0; s < m.numStates; s++) utilities[s] = updated[s];
+    }
+    if (logged_calls++ < LOGGED_CALLS) {
+        tabmdp_log("evaluation %.17g %.17g", epsilon, discount);
+        tabmdp_log_vectors(m.numStates, utilities, policy);
+    }
+}

@@ -1,0 +1,79 @@
+/* For each line on standard input, runs the file `job` in a fresh process, ends whatever that
+   started, and answers with its wait status. Ends when its input does, even in mid-job. */
+#include <dirent.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
+
+#include "harness.h"
+
+static void wake(int signal_number) { (void)signal_number; }
+
+/* Leaves the worker unreaped, so that its number still names its process group. */
+static void await_worker(pid_t worker, int seconds) {
+    struct timeval began, now;
+    gettimeofday(&began, NULL);
+    do {
+        siginfo_t ended = {0};
+        struct pollfd checker = {STDIN_FILENO, POLLIN, 0};
+        waitid(P_PID, worker, &ended, WEXITED | WNOHANG | WNOWAIT);
+        if (ended.si_pid || poll(&checker, 1, 10) > 0) return; /* SIGCHLD cuts the wait short */
+        gettimeofday(&now, NULL);
+    } while (now.tv_sec - began.tv_sec <= seconds);
+}
+
+static pid_t parent_of(pid_t process) {
+    char path[64], line[512] = "";
+    snprintf(path, sizeof path, "/proc/%d/stat", (int)process);
+    FILE *file = fopen(path, "r");
+    if (!file) return 0;
+    char *after_name = fgets(line, sizeof line, file) ? strrchr(line, ')') : NULL;
+    fclose(file);
+    return after_name ? atoi(after_name + strlen(") S")) : 0;
+}
+
+/* On Linux, descendants that left the worker's process group have become our children. */
+static void end_strays(void) {
+    while (waitpid(-1, NULL, WNOHANG) >= 0) {
+        DIR *processes = opendir("/proc");
+        if (!processes) return;
+        for (struct dirent *entry; (entry = readdir(processes));) {
+            pid_t process = atoi(entry->d_name);
+            if (process > 0 && parent_of(process) == getpid()) kill(process, SIGKILL);
+        }
+        closedir(processes);
+    }
+}
+
+int main(int count, char **words) {
+    if (count != 2) return 2;
+#ifdef __linux__
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+#endif
+    signal(SIGCHLD, wake);
+    for (char request; read(STDIN_FILENO, &request, 1) == 1;) {
+        pid_t worker = fork();
+        if (worker < 0) return 2;
+        if (worker == 0) {
+            setpgid(0, 0);
+            signal(SIGCHLD, SIG_DFL);
+            tabmdp_run_job();
+            exit(0);
+        }
+        int status;
+        await_worker(worker, atoi(words[1]));
+        kill(-worker, SIGKILL);
+        kill(worker, SIGKILL);
+        waitpid(worker, &status, 0);
+        end_strays();
+        dprintf(STDOUT_FILENO, "%d\n", status);
+    }
+    return 0;
+}

@@ -1,0 +1,1 @@
+double max_over(unsigned count, const unsigned *indices, const double *values);
