@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
+from .named import numbering
 from .pure import MDP, ModelError
 from .pure.checks import check_count, check_finite
 from .pure.storage.building import check_size
@@ -35,57 +36,34 @@ def from_function(
     `terminal(state)` holds or, without that function, where a state has no actions.
     `state_reward(state)` is R(s).
     """
-    states = _States(check_size(check_count("max_states", max_states, 1)))
+    limit = check_size(check_count("max_states", max_states, 1))
     starts = start if isinstance(start, Mapping) else {start: 1} if _hashable(start) else None
     if not starts:
         raise ModelError(f"start must be a hashable state or a dict of them, not {start!r:.60}")
-    chances = {states[state]: chance for state, chance in starts.items()}
-    explorer = _Explorer(step, states, actions, terminal)
-    table = explorer.explore()
-    names = tuple(states.found)
+    explorer = _Explorer(step, actions, terminal)
+    table = explorer.explore(starts, limit)
+    names = tuple(explorer.found)
     return build_mdp(
         table,
         num_actions=max(len(explorer.action_numbers), 1),
         rewards=state_reward
         and [check_finite(f"the reward of state {s!r}", state_reward(s)) for s in names],
         terminal=explorer.ended,
-        start=chances,
+        start=dict(enumerate(starts.values())),
         state_names=names,
         action_names=tuple(explorer.action_numbers) or None,
     )
 
 
-class _States(dict[Hashable, int]):
-    """Numbers each state when it is first looked up."""
-
-    def __init__(self, limit: int) -> None:
-        self.limit, self.found = limit, list[Hashable]()
-
-    def __missing__(self, state: Hashable) -> int:
-        number = self[state] = len(self)
-        if number == self.limit:
-            raise ModelError(
-                f"more than {self.limit:,} states can be reached, the latest being {state!r:.80}; "
-                "bound whatever keeps growing, or raise max_states"
-            )
-        self.found.append(state)
-        return number
-
-
 class _Explorer:
-    def __init__(
-        self, step: Step, states: _States, actions: Any, terminal: Callable[[Any], bool] | None
-    ) -> None:
-        self.step, self.states, self.terminal = step, states, terminal
-        self.actions_of: Callable[[Any], Iterable[Any]]
-        if isinstance(actions, Iterable):  # before `callable`, since an Enum class is both
-            listed = tuple(actions)
-            self.actions_of = lambda state: listed
-        elif callable(actions):
-            self.actions_of = actions
-        else:
+    def __init__(self, step: Step, actions: Any, terminal: Callable[[Any], bool] | None) -> None:
+        self.step, self.terminal = step, terminal
+        if not (isinstance(actions, Iterable) or callable(actions)):
             raise ModelError(f"actions must be a list or a function, not {actions!r:.60}")
+        self.actions_of: Any = actions
+        self.fixed = tuple(actions) if isinstance(actions, Iterable) else None
         self.action_numbers: dict[Hashable, int] = {}
+        self.found: list[Hashable] = []
         self.ended: list[int] = []
         self.first_row, self.actions, self.bounds = [0], array("i"), array("q", [0])
         self.columns: tuple[Any, Any, Any] = (
@@ -94,43 +72,52 @@ class _Explorer:
             array("d"),
         )  # probability, successor, reward
 
-    def explore(self) -> Table:
-        """Breadth first. The inner loop runs once for each outcome, so it does the least."""
-        step, states, terminal, actions_of = self.step, self.states, self.terminal, self.actions_of
+    def explore(self, starts: Iterable[Hashable], limit: int) -> Table:
+        """Breadth first. The loops run once for each outcome, so they call little."""
+        step, terminal, actions_of, found = self.step, self.terminal, self.actions_of, self.found
+        found += starts
+        known, fixed = numbering(found), self.fixed
         first_row, rows, menus = self.first_row, self.actions, dict[Any, Any]()
-        chances, successors, rewards, ends = batch = (
-            list[Any](),
-            list[int](),
-            list[Any](),
-            list[int](),
-        )
-        stored, action = 0, None
-        for state in states.found:  # which grows meanwhile
+        batch: tuple[list[Any], list[int], list[Any], list[int]] = [], [], [], []
+        chances, successors, rewards, ends = batch
+        entries, full, action = 0, BATCH, None
+        listed: Any = object()  # the last state's actions
+        for state in found:  # which grows meanwhile
             over = terminal is not None and terminal(state)
-            offered: Any = () if over else actions_of(state)
-            try:
-                numbers, menu = menus[offered := tuple(offered)]
-            except KeyError:
-                numbers, menu = menus[offered] = self._menu(state, offered)
-            except TypeError as fault:
-                raise _misuse(fault, f"state {state!r}", "list hashable actions") from None
+            offered: Any = () if over else actions_of(state) if fixed is None else fixed
+            if offered is not listed:
+                try:
+                    numbers, menu = menus[listed := tuple(offered)]
+                except KeyError:
+                    numbers, menu = menus[listed] = self._menu(state, listed)
+                except TypeError as fault:
+                    raise _misuse(fault, f"state {state!r}", "list hashable actions") from None
             if not menu and (over or terminal is None):
                 self.ended.append(len(first_row) - 1)
             try:
                 for action in menu:
                     for chance, successor, reward in step(state, action):
-                        if chance != 0:
-                            successors.append(states[successor])
+                        if chance != 0.0:
+                            if (number := known.get(successor)) is None:
+                                number = known[successor] = len(found)
+                                if number >= limit:
+                                    raise _too_many(limit, successor)
+                                found.append(successor)
+                            successors.append(number)
                             chances.append(chance)
                             rewards.append(reward)
-                    ends.append(stored + len(chances))
+                            entries += 1
+                    ends.append(entries)
+            except ModelError:
+                raise
             except (TypeError, ValueError) as fault:
                 duty = "yield (probability, hashable next state, reward)"
                 raise _misuse(fault, f"state {state!r}, action {action!r}", duty) from None
             rows += numbers
             first_row.append(len(rows))
-            if len(chances) > BATCH:
-                stored = self._store(*batch)
+            if entries > full:
+                self._store(*batch)
+                full = entries + BATCH
         self._store(*batch)
         probabilities, targets, paid = self.columns
         bounds = memoryview(self.bounds)
@@ -146,8 +133,8 @@ class _Explorer:
 
     def _store(
         self, chances: list[Any], successors: list[int], rewards: list[Any], ends: list[int]
-    ) -> int:
-        """Empty the lists into the arrays. Returns how many outcomes those now hold."""
+    ) -> None:
+        """Empty the lists into the arrays."""
         batch = ends, chances, successors, rewards
         for column, values in zip((self.bounds, *self.columns), batch, strict=True):
             try:
@@ -155,19 +142,25 @@ class _Explorer:
             except struct.error:
                 raise self._not_a_number(column, values) from None
             values.clear()
-        return len(self.columns[0])
 
     def _not_a_number(self, column: Any, values: list[Any]) -> ModelError:
         before = len(column)
         with suppress(TypeError, ValueError, OverflowError):
             column.extend(values)  # as far as the culprit
         row = bisect_right(self.bounds, len(column)) - 1
-        names = Names(self.states.found, list(self.action_numbers))
+        names = Names(self.found, list(self.action_numbers))
         return ModelError(
             f"{names.state(bisect_right(self.first_row, row) - 1)}, "
             f"{names.action(self.actions[row])}: {values[len(column) - before]!r:.60} is not a "
             "number; step must yield (probability, next state, reward), in that order"
         )
+
+
+def _too_many(limit: int, latest: Hashable) -> ModelError:
+    return ModelError(
+        f"more than {limit:,} states can be reached, the latest being {latest!r:.80}; "
+        "bound whatever keeps growing, or raise max_states"
+    )
 
 
 def _misuse(fault: Exception, where: str, duty: str) -> Exception:

@@ -116,9 +116,11 @@ def _check_one_gain(
         richest, after_best_action, lambda s: gains[s] >= above
     )
     if rich and (poor := _closure(poorest, after_any_action, lambda s: gains[s] <= below)):
+        bounds = min(gains[s] for s in rich), max(gains[s] for s in poor)
+        least, most = (bound if abs(bound) > rounding else 0 for bound in bounds)
         raise ModelError(
-            f"the gain differs between states: at least {min(gains[s] for s in rich):.6g} from "
-            f"{mdp.names.state(richest)}, but at most {max(gains[s] for s in poor):.6g} from "
+            f"the gain differs between states: at least {least:.6g} from "
+            f"{mdp.names.state(richest)}, but at most {most:.6g} from "
             f"{mdp.names.state(poorest)}; model one part at a time, or use solve with a discount"
         )
 
