@@ -35,8 +35,19 @@ def plan_adversary(
     gamma = getattr(agent, "gamma", mdp.gamma)
     if gamma is None:
         raise ModelError("the adversary cannot plan: pass adversary_utilities, or set agent.gamma")
+    return adversary_utilities(mdp, fixed_policy(agent), gamma, evaluate, optimise)
+
+
+def adversary_utilities(
+    mdp: MDP,
+    policy: Sequence[int] | None,
+    gamma: float,
+    evaluate: Callable[..., list[float]],
+    optimise: Callable[..., list[int]],
+) -> list[float]:
+    """The utilities of the policy, or with None of the optimal one, settled to near rounding."""
     epsilon = max(mdp.rows.largest_reward * 1e-12, rounding_level(mdp))
-    policy = fixed_policy(agent) or optimise(mdp, gamma=gamma, epsilon=epsilon)
+    policy = policy or optimise(mdp, gamma=gamma, epsilon=epsilon)
     return evaluate(policy, mdp, gamma=gamma, epsilon=epsilon)
 
 

@@ -1,0 +1,113 @@
+"""`tabmdp learn`."""
+
+import signal
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from .. import learning
+from ..formats import load_policy
+from ..learning.experiment import AGENTS
+from ..learning.repeating import cores
+from ..learning.report import report
+from ..pure.schedule import Rate, Schedule
+from ..worlds.backends import resolve, why_no_accel
+from . import options
+from .progress import progress_line
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+PASSED_ON = (
+    "gamma trials seed runs until exploring_starts max_steps learning_rate epsilon attempts "
+    "optimism per_decade backend threads"
+)
+
+
+def learn(parser: ArgumentParser) -> None:
+    options.add_model(parser)
+    add = parser.add_argument
+    add("--agent", choices=AGENTS, default="adp", help="the learner (adp)")
+    add("--policy", metavar="FILE", help="for adp, td and direct to follow (the optimal one)")
+    add("--trials", type=_count, metavar="N", help="in each run (10000, or what --until needs)")
+    add("--until", type=float, metavar="ERROR", help="find when the error stays within this")
+    add("--runs", type=_count, default=1, metavar="N", help="repeat with this many seeds (1)")
+    add("--seed", type=int, default=0, help="of the first run (0)")
+    add("--exploring-starts", action="store_true", help="begin each trial in a random state")
+    add("--max-steps", type=_count, metavar="N", help="cut each trial off after so many moves")
+    add("--per-decade", type=int, default=10, metavar="N", help="checkpoints per tenfold (10)")
+    add("--threads", type=int, help="the most cores to use (all)")
+    options.add_backend(parser)
+    output = parser.add_mutually_exclusive_group()
+    output.add_argument("--json", action="store_true", help="print strict JSON")
+    output.add_argument("--csv", action="store_true", help="print every run's curve as CSV")
+
+    add = parser.add_argument_group(
+        "how the agent learns",
+        "A RATE is a constant, or FIRST,SCALE[,POWER] for FIRST * (SCALE / (SCALE - 1 + n))^POWER.",
+    ).add_argument
+    add("--learning-rate", type=_rate, metavar="RATE", help="(1,60; for direct 1,1)")
+    add("--epsilon", type=_rate, metavar="RATE", help="the chance of a random action (1,100,0.5)")
+    add("--attempts", type=int, metavar="N", help="explore by trying each action so many times")
+    add("--optimism", type=float, metavar="VALUE", help="an action's worth until then (inf)")
+    parser.set_defaults(run=_run)
+
+
+def _run(arguments: Namespace) -> None:
+    mdp = options.model_from(arguments)
+    policy = None if arguments.policy is None else load_policy(arguments.policy, mdp)
+    settings = {name: vars(arguments)[name] for name in PASSED_ON.split()}
+    if arguments.backend == "auto" and (cause := why_no_accel()):
+        print(f"tabmdp: learning in pure Python, which is slow: {cause}", file=sys.stderr)
+    with progress_line() as show, _processes(arguments) as executor:
+
+        def progress(done: int, total: int) -> None:
+            show(f"{done:,} of {total:,} trials ({done / total:.0%})")
+
+        result = learning.learn(
+            mdp, arguments.agent, policy=policy, executor=executor, progress=progress, **settings
+        )
+    if arguments.csv:
+        print(result.to_csv(), end="")
+    else:
+        print(result.to_json() if arguments.json else report(result))
+
+
+@contextmanager
+def _processes(arguments: Namespace) -> "Iterator[Executor | None]":
+    """Pure Python needs a process for each core. The library cannot start them unasked."""
+    workers = min(arguments.runs, arguments.threads or cores())
+    if workers < 2 or resolve(arguments.backend) == "accel":
+        yield None
+        return
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import active_children
+
+    deaf = signal.SIGINT, signal.SIG_IGN  # this process hears Ctrl-C, and ends the others
+    with ProcessPoolExecutor(workers, initializer=signal.signal, initargs=deaf) as pool:
+        try:
+            yield pool
+        except BaseException:
+            for child in active_children():
+                child.terminate()
+            raise
+
+
+def _count(text: str) -> int:
+    """A whole number, which may be written as 1e6."""
+    try:
+        if float(text).is_integer():
+            return int(float(text))
+    except ValueError:
+        pass
+    raise ArgumentTypeError(f"{text!r} is not a whole number such as 5000 or 1e6")
+
+
+def _rate(text: str) -> Rate:
+    try:
+        first, *rest = map(float, text.split(",", 2))
+        return Schedule(first, *rest) if rest else first
+    except ValueError as fault:
+        raise ArgumentTypeError(f"{text!r} is not a RATE: {fault}") from None

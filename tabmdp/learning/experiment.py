@@ -1,0 +1,119 @@
+"""What all the runs of an experiment share: the world, the agent's settings, and the truth."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from ..pure import MDP, ModelError
+from ..pure.trial_checks import adversary_utilities
+from ..solving import evaluate, solve
+from ..worlds.backends import textbook
+
+
+class Kind(NamedTuple):
+    name: str  # of the class, in either backend
+    options: tuple[str, ...]
+
+    @property
+    def passive(self) -> bool:
+        return "policy" in self.options
+
+
+ACTIVE_OPTIONS = ("learning_rate", "epsilon", "attempts", "optimism")
+AGENTS = {
+    "adp": Kind("TransitionCounter", ("policy",)),
+    "td": Kind("PassiveTDAgent", ("policy", "learning_rate")),
+    "direct": Kind("DirectEstimationAgent", ("policy", "learning_rate")),
+    "q": Kind("QLearningAgent", ACTIVE_OPTIONS),
+    "sarsa": Kind("SarsaAgent", ACTIVE_OPTIONS),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    """It pickles, so that a run can be sent to another process or machine."""
+
+    mdp: MDP
+    agent: str
+    gamma: float
+    backend: str
+    max_steps: int | None
+    tolerance: float | None  # of `exact`, and of every other evaluation on the curve
+    options: Mapping[str, Any] = field(repr=False)  # the agent's, with a passive one's policy
+    exact: list[float] = field(repr=False)
+    adversary: list[float] = field(repr=False)  # what it minimises; empty if there is none
+
+    def new_agent(self, seed: int) -> Any:
+        kind = AGENTS[self.agent]
+        discount = {} if self.agent == "adp" else {"gamma": self.gamma}
+        seeding = {} if kind.passive else {"seed": seed}
+        create = getattr(textbook(self.backend), kind.name)
+        return create(self.mdp, **self.options, **discount, **seeding)
+
+
+def prepare(
+    mdp: MDP,
+    agent: str,
+    options: dict[str, Any],
+    gamma: float,
+    max_steps: int | None,
+    until: float | None,
+    backend: str,
+    threads: int | None,
+) -> Experiment:
+    """Find the truth that the agent should reach, and how the world will treat it."""
+    twin, tolerance = textbook(backend), _tolerance(mdp, until)
+    if "policy" in options:
+        truth = evaluate(mdp, options["policy"], gamma, tolerance, backend, threads)
+    else:
+        truth = solve(mdp, gamma, tolerance, backend, threads)
+    policy = truth.policy if AGENTS[agent].passive else None
+    options = options if policy is None else options | {"policy": policy}
+
+    # Not `truth`: its last digits depend on the backend, and would break the adversary's ties.
+    adversary: list[float] = []
+    if mdp.rho < 1:
+        adversary = adversary_utilities(
+            mdp, policy, gamma, twin.policy_evaluation, twin.policy_iteration
+        )
+    if max_steps is None and not twin.trials_can_end(mdp, policy, adversary):
+        max_steps = _horizon(gamma)
+    return Experiment(
+        mdp, agent, gamma, backend, max_steps, tolerance, options, truth.utilities, adversary
+    )
+
+
+def check_options(agent: str, **given: Any) -> dict[str, Any]:
+    """The options that were given, if the agent has a use for each."""
+    if not isinstance(agent, str) or agent not in AGENTS:
+        raise ModelError(f"agent must be one of {', '.join(AGENTS)}, not {agent!r}")
+    options = {name: value for name, value in given.items() if value is not None}
+    for name in options:
+        if name not in AGENTS[agent].options:
+            takers = ", ".join(other for other, kind in AGENTS.items() if name in kind.options)
+            raise ModelError(f"the {agent} agent takes no {name}; that is for {takers}")
+    if "optimism" in options and not options.get("attempts"):
+        raise ModelError("optimism lasts until an action has had its attempts; give attempts too")
+    return options
+
+
+def starting_anywhere(mdp: MDP) -> MDP:
+    """The same world, where a trial is as likely to begin in one state as in another."""
+    rows: Sequence[int] = mdp.rows.first_row
+    is_open = [
+        a < b or bool(end) for a, b, end in zip(rows, rows[1:], mdp.rows.terminal, strict=False)
+    ]
+    share = 1 / sum(is_open)
+    return replace(mdp, start=tuple([share if possible else 0.0 for possible in is_open]))
+
+
+def _tolerance(mdp: MDP, until: float | None) -> float | None:
+    """The solver's default, unless the rewards or the error sought are too small for it."""
+    needed = min(1e-6 * (mdp.rows.largest_reward or 1.0), (until or math.inf) / 100)
+    return needed if needed < 1e-6 else None
+
+
+def _horizon(gamma: float) -> int:
+    """Where to cut trials that might never end: once γ^steps is under 1%, within reason."""
+    return 1000 if gamma >= 0.995 else max(100, round(5 / (1 - gamma)))

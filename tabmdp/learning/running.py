@@ -1,0 +1,110 @@
+"""One run: trials up to each checkpoint, and there a measure of what the agent knows."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from itertools import compress
+from typing import Any, NamedTuple
+
+from ..pure import ModelError
+from ..pure.counting import Tally
+from ..solving import evaluate
+from ..worlds.backends import textbook
+from .curves import Point, gaps
+from .experiment import Experiment
+from .learned_model import quick_utilities, seen_model, twin_utilities
+
+STRETCH_SECONDS = 0.05  # between reports of progress
+
+
+class Knowledge(NamedTuple):
+    """What an agent has learned. Only the states that it has seen take up room."""
+
+    states: Sequence[int]
+    utilities: Sequence[float]  # [place], that is, in the order of `states`
+    visits: Sequence[int]  # [place]
+    policy: list[int] | None = None  # an active agent's, for every state
+    tally: Tally | None = None  # ADP's
+
+
+class Record(NamedTuple):
+    seed: int
+    curve: list[Point]
+    knowledge: Knowledge
+
+
+def run(
+    experiment: Experiment,
+    checkpoints: Sequence[int],
+    seed: int,
+    stop: bytearray,
+    report: Callable[[int], object],
+) -> Record:
+    """`report` hears how many trials are done. Setting the byte in `stop` ends the run."""
+    agent = experiment.new_agent(seed)
+    simulator = textbook(experiment.backend).Simulator(
+        experiment.mdp,
+        agent,
+        seed,
+        max_steps=experiment.max_steps,
+        adversary_utilities=experiment.adversary or None,
+        stop=stop,
+    )
+    examiner, curve = Examiner(experiment, agent), []
+    trials, steps, stretch = 0, 0, 1
+    for checkpoint in checkpoints:
+        while trials < checkpoint:
+            began, more = time.monotonic(), min(stretch, checkpoint - trials)
+            steps += simulator.run(more)
+            report(trials := trials + more)
+            if more == stretch and time.monotonic() - began < STRETCH_SECONDS:
+                stretch *= 2
+        knowledge = examiner.knowledge(final=checkpoint == checkpoints[-1])
+        curve.append(examiner.point(trials, steps, knowledge))
+    return Record(seed, curve, knowledge)
+
+
+class Examiner:
+    """Compares an agent with the truth."""
+
+    def __init__(self, experiment: Experiment, agent: Any) -> None:
+        self.experiment, self.agent = experiment, agent
+        self.settings = experiment.gamma, experiment.tolerance, experiment.backend
+        self.last_loss: tuple[list[int], float] = [], 0.0  # late in a run, few policies are new
+
+    def knowledge(self, final: bool) -> Knowledge:
+        if self.experiment.agent == "adp":
+            return self._evaluated(self.agent.tally(), final)
+        visits = self.agent.visits
+        return Knowledge(
+            list(compress(self.experiment.mdp.states, visits)),
+            list(compress(self.agent.utilities, visits)),
+            list(filter(None, visits)),
+            None if self.agent.passive else self.agent.policy,
+        )
+
+    def point(self, trials: int, steps: int, knowledge: Knowledge) -> Point:
+        errors = gaps(knowledge.utilities, map(self.experiment.exact.__getitem__, knowledge.states))
+        rms = math.hypot(*errors) / math.sqrt(len(errors))
+        if knowledge.policy is None:
+            return Point(trials, steps, len(errors), max(map(abs, errors)), rms, None)
+        if knowledge.policy != self.last_loss[0]:
+            self.last_loss = knowledge.policy, self._loss(knowledge.policy)
+        return Point(trials, steps, len(errors), max(map(abs, errors)), rms, self.last_loss[1])
+
+    def _evaluated(self, tally: Tally, final: bool) -> Knowledge:
+        method = twin_utilities if final else quick_utilities
+        utilities = method(seen_model(tally), *self.settings)
+        return Knowledge(tally.states, utilities, tally.visits, tally=tally)
+
+    def _loss(self, policy: list[int]) -> float:
+        mdp, exact = self.experiment.mdp, self.experiment.exact
+        try:
+            earned = evaluate(mdp, policy, *self.settings, threads=1).utilities
+        except ModelError:
+            if self.experiment.gamma < 1:
+                raise
+            return math.inf  # a half-learned policy can wander too long for any proof
+        chances, starts = zip(*mdp.starts(), strict=True)
+        lost = gaps(map(exact.__getitem__, starts), map(earned.__getitem__, starts))
+        return math.fsum(chance * max(gap, 0.0) for chance, gap in zip(chances, lost, strict=True))
