@@ -71,7 +71,7 @@ class Simulator:
         trials, model, rules = check_count("trials", trials), self._model, self._rules
         with self._runner._exclusive() as agent:
             return int(
-                run(lib.tm_run_trials, model.struct, agent, trials, rules.struct, self._stream)
+                run(agent.run_trials, model.struct, agent, trials, rules.struct, self._stream)
             )
 
 

@@ -3,21 +3,19 @@
 Name sections to run only those: adp, agents, memory.
 """
 
-import multiprocessing
+import ctypes
 import sys
-import time
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import gymnasium
 from lab_baseline import lab_adp
-from timing import duration, print_row, timed
+from timing import print_row, timed
 
 import tabmdp
 from tabmdp import accel, pure, worlds
 from tabmdp.learning import learn
+from tabmdp.learning.experiment import starting_anywhere
 
 HEADER = ["Task", "Against", "Its step", "Our step", "Ratio"]
 
@@ -83,30 +81,30 @@ def bettermdptools_step(environment: Any) -> float | None:
 
 
 def memory() -> None:
-    header = ["Trials", "States seen", "Transitions seen", "Counts' memory", "Time"]
-    print_row(header, header=True)
-    for trials in (10, 1000, 10**5, 10**6):
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
-            print_row(fresh.submit(count_on_a_million_states, trials).result())
-
-
-def count_on_a_million_states(trials: int) -> list[str]:
-    from tabmdp.learning.experiment import starting_anywhere
-
+    """ADP on a million states, in trials of 20 steps that begin anywhere."""
     mdp = starting_anywhere(worlds.grid(("." * 999 + "+\n") * 1000))
-    counter = accel.TransitionCounter(mdp, [3] * mdp.num_states)
-    simulator = accel.Simulator(mdp, counter, max_steps=20)
-    before, began = resident_bytes(), time.perf_counter()
-    simulator.run(trials)
-    grown, seconds = resident_bytes() - before, time.perf_counter() - began
-    tally = counter.tally()
-    counts = [f"{count:,}" for count in (trials, len(tally.states), len(tally.successors))]
-    return [*counts, f"{grown / 1e6:.1f} MB", duration(seconds)]
+    rightwards, done = [3] * mdp.num_states, 0
+    counter = accel.TransitionCounter(mdp, rightwards)
+    simulator, grown = accel.Simulator(mdp, counter, max_steps=20), 0
+    print_row(["Trials", "States seen", "Transitions seen", "Memory of the counts"], header=True)
+    for trials in (100, 1000, 10**4, 10**5, 10**6):
+        before = allocated_bytes()
+        simulator.run(trials - done)
+        grown, done, tally = grown + allocated_bytes() - before, trials, counter.tally()
+        counts = [f"{count:,}" for count in (trials, len(tally.states), len(tally.successors))]
+        print_row([*counts, f"{grown / 1e6:.1f} MB"])
 
 
-def resident_bytes() -> int:
-    """Linux only."""
-    return 1024 * int(Path("/proc/self/status").read_text().split("VmRSS:")[1].split()[0])
+class MallocInfo(ctypes.Structure):
+    _fields_ = [("counts", ctypes.c_size_t * 10)]
+
+
+def allocated_bytes() -> int:
+    """What C's malloc has handed out, from its heap or in blocks of their own. Needs glibc."""
+    mallinfo = ctypes.CDLL(None).mallinfo2
+    mallinfo.restype = MallocInfo
+    counts = mallinfo().counts
+    return counts[7] + counts[4]
 
 
 if __name__ == "__main__":

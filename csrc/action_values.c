@@ -1,5 +1,6 @@
 /* See pure/action_values.py, exploration.py, q_learning.py and sarsa.py. Q is kept by row. */
 #include "schedule.h"
+#include "simulator.h"
 
 typedef struct {
     tm_agent agent;
@@ -47,12 +48,13 @@ static void update(learner *self, double step_reward, double future) {
 }
 
 /* The row to take; -1 in a state without actions. */
-static int32_t choose(learner *self, int32_t state) {
+TM_INLINE int32_t choose(learner *self, int32_t state) {
     tm_exploration *exploration = &self->exploration;
     int32_t first = self->mdp->first_row[state], count = self->mdp->first_row[state + 1] - first;
     if (!count) return -1;
-    if (exploration->epsilon.first &&
-        tm_random(&exploration->generator) < tm_rate(&exploration->epsilon, self->visits[state]))
+    const tm_schedule *epsilon = &exploration->epsilon;
+    if (epsilon->first &&
+        tm_below_rate(tm_random(&exploration->generator), epsilon, self->visits[state]))
         return first + tm_choice(&exploration->generator, count);
     return best_row(self, state, exploration->attempts);
 }
@@ -63,8 +65,8 @@ static int32_t take(learner *self, int32_t row, double reward) {
     return row < 0 ? 0 : self->mdp->actions[row];
 }
 
-static int32_t q_act(tm_agent *agent, int32_t state, double reward, double step_reward,
-                     tm_call *call) {
+TM_INLINE int32_t q_act(tm_agent *agent, int32_t state, double reward, double step_reward,
+                        tm_call *call) {
     (void)call;
     learner *self = (learner *)agent;
     visit(self, state, reward);
@@ -72,8 +74,8 @@ static int32_t q_act(tm_agent *agent, int32_t state, double reward, double step_
     return take(self, choose(self, state), reward);
 }
 
-static int32_t sarsa_act(tm_agent *agent, int32_t state, double reward, double step_reward,
-                         tm_call *call) {
+TM_INLINE int32_t sarsa_act(tm_agent *agent, int32_t state, double reward, double step_reward,
+                            tm_call *call) {
     (void)call;
     learner *self = (learner *)agent;
     visit(self, state, reward);
@@ -83,6 +85,9 @@ static int32_t sarsa_act(tm_agent *agent, int32_t state, double reward, double s
 }
 
 static void end_trial(tm_agent *agent) { ((learner *)agent)->previous = -1; }
+
+TM_DEFINE_RUN_TRIALS(q_run_trials, q_act, end_trial)
+TM_DEFINE_RUN_TRIALS(sarsa_run_trials, sarsa_act, end_trial)
 
 static void destroy(tm_agent *agent) {
     free(((learner *)agent)->final_rewards);
@@ -98,15 +103,15 @@ tm_agent *tm_new_q_learning(const tm_mdp *mdp, double gamma, tm_schedule alpha,
         free(final_rewards);
         return NULL;
     }
-    *self = (learner){{q_act, end_trial, destroy}, mdp, gamma, alpha, *exploration, values, visits,
-                      final_rewards, .previous = -1};
+    *self = (learner){{q_act, end_trial, q_run_trials, destroy}, mdp, gamma, alpha, *exploration,
+                      values, visits, final_rewards, .previous = -1};
     return &self->agent;
 }
 
 tm_agent *tm_new_sarsa(const tm_mdp *mdp, double gamma, tm_schedule alpha,
                        const tm_exploration *exploration, double *values, int64_t *visits) {
     tm_agent *agent = tm_new_q_learning(mdp, gamma, alpha, exploration, values, visits);
-    if (agent) agent->act = sarsa_act;
+    if (agent) *agent = (tm_agent){sarsa_act, end_trial, sarsa_run_trials, destroy};
     return agent;
 }
 

@@ -1,5 +1,5 @@
 /* See pure/counting.py. The counts are a hash table of the moves seen, so memory follows them. */
-#include "internal.h"
+#include "simulator.h"
 #include "tabmdp_agents.h"
 
 enum { NOWHERE = -1, FIRST_BITS = 10 };
@@ -67,8 +67,8 @@ __attribute__((noinline)) static void add(counter *self, move first, tm_call *ca
     self->num_starts += first.from == NOWHERE;
 }
 
-static int32_t act(tm_agent *agent, int32_t state, double reward, double step_reward,
-                   tm_call *call) {
+TM_INLINE int32_t act(tm_agent *agent, int32_t state, double reward, double step_reward,
+                      tm_call *call) {
     counter *self = (counter *)agent;
     move *known = find(self->slots, self->bits, self->previous, state);
     if (known->count) {
@@ -85,6 +85,8 @@ static int32_t act(tm_agent *agent, int32_t state, double reward, double step_re
 
 static void end_trial(tm_agent *agent) { ((counter *)agent)->previous = NOWHERE; }
 
+TM_DEFINE_RUN_TRIALS(run_trials, act, end_trial)
+
 static void destroy(tm_agent *agent) {
     free(((counter *)agent)->slots);
     free(agent);
@@ -98,8 +100,8 @@ tm_agent *tm_new_counter(int32_t num_states, const uint8_t *terminal, const int3
         free(slots);
         return NULL;
     }
-    *self = (counter){{act, end_trial, destroy}, num_states, terminal, actions, slots, FIRST_BITS,
-                      .previous = NOWHERE};
+    *self = (counter){{act, end_trial, run_trials, destroy}, num_states, terminal, actions, slots,
+                      FIRST_BITS, .previous = NOWHERE};
     return &self->agent;
 }
 

@@ -1,5 +1,6 @@
 /* See pure/estimates.py, pure/passive_td.py and pure/direct_estimation.py. */
 #include "schedule.h"
+#include "simulator.h"
 
 typedef struct {
     int32_t state;
@@ -31,8 +32,8 @@ static void update(learner *self, int32_t state, double sample) {
 
 /* ---- Temporal differences ---- */
 
-static int32_t td_act(tm_agent *agent, int32_t state, double reward, double step_reward,
-                      tm_call *call) {
+TM_INLINE int32_t td_act(tm_agent *agent, int32_t state, double reward, double step_reward,
+                         tm_call *call) {
     (void)call;
     learner *self = (learner *)agent;
     visit(self, state, reward);
@@ -45,6 +46,8 @@ static int32_t td_act(tm_agent *agent, int32_t state, double reward, double step
 }
 
 static void td_end_trial(tm_agent *agent) { ((learner *)agent)->previous.state = -1; }
+
+TM_DEFINE_RUN_TRIALS(td_run_trials, td_act, td_end_trial)
 
 /* ---- Direct estimation ---- */
 
@@ -59,8 +62,8 @@ static void direct_end_trial(tm_agent *agent) {
     self->length = 0;
 }
 
-static int32_t direct_act(tm_agent *agent, int32_t state, double reward, double step_reward,
-                          tm_call *call) {
+TM_INLINE int32_t direct_act(tm_agent *agent, int32_t state, double reward, double step_reward,
+                             tm_call *call) {
     learner *self = (learner *)agent;
     if (self->length == self->capacity) {
         percept *longer = realloc(self->trial, (2 * self->capacity + 64) * sizeof *longer);
@@ -77,6 +80,8 @@ static int32_t direct_act(tm_agent *agent, int32_t state, double reward, double 
     return self->actions[state];
 }
 
+TM_DEFINE_RUN_TRIALS(direct_run_trials, direct_act, direct_end_trial)
+
 /* ---- Both ---- */
 
 static void destroy(tm_agent *agent) {
@@ -88,8 +93,8 @@ tm_agent *tm_new_passive_td(int32_t num_states, const uint8_t *terminal, const i
                             double gamma, tm_schedule alpha, double *estimates, int64_t *visits) {
     learner *self = calloc(1, sizeof *self + (size_t)num_states * sizeof *self->samples);
     if (!self) return NULL;
-    *self = (learner){{td_act, td_end_trial, destroy}, terminal, actions, gamma, alpha, estimates,
-                      visits, .previous.state = -1};
+    *self = (learner){{td_act, td_end_trial, td_run_trials, destroy}, terminal, actions, gamma,
+                      alpha, estimates, visits, .previous.state = -1};
     return &self->agent;
 }
 
@@ -98,6 +103,6 @@ tm_agent *tm_new_direct_estimation(int32_t num_states, const uint8_t *terminal,
                                    double *estimates, int64_t *visits) {
     tm_agent *agent =
         tm_new_passive_td(num_states, terminal, actions, gamma, alpha, estimates, visits);
-    if (agent) *agent = (tm_agent){direct_act, direct_end_trial, destroy};
+    if (agent) *agent = (tm_agent){direct_act, direct_end_trial, direct_run_trials, destroy};
     return agent;
 }

@@ -4,6 +4,7 @@
  * their first visit ("places"). So memory and sweeps follow what the agent has seen.
  */
 #include "convergence.h"
+#include "simulator.h"
 
 typedef struct {
     tm_agent agent;
@@ -145,6 +146,8 @@ static int32_t act(tm_agent *agent, int32_t state, double reward, double step_re
 
 static void end_trial(tm_agent *agent) { ((adp *)agent)->previous = -1; }
 
+TM_DEFINE_RUN_TRIALS(run_trials, act, end_trial)
+
 static void destroy(tm_agent *agent) {
     adp *self = (adp *)agent;
 #define FREE(array) free(self->array);
@@ -162,8 +165,8 @@ tm_agent *tm_new_passive_adp(int32_t num_states, const uint8_t *terminal, const 
         free(place_of);
         return NULL;
     }
-    *self = (adp){{act, end_trial, destroy}, num_states, terminal, actions, place_of, gamma,
-                  epsilon, .previous = -1, .finite = true};
+    *self = (adp){{act, end_trial, run_trials, destroy}, num_states, terminal, actions, place_of,
+                  gamma, epsilon, .previous = -1, .finite = true};
     return &self->agent;
 }
 

@@ -11,4 +11,11 @@ static inline double tm_rate(const tm_schedule *schedule, int64_t n) {
     return schedule->first * (schedule->power == 1 ? share : pow(share, schedule->power));
 }
 
+/* draw < tm_rate(schedule, n). Most draws are above even the square root, and need no pow. */
+static inline bool tm_below_rate(double draw, const tm_schedule *schedule, int64_t n) {
+    double scale = schedule->scale;
+    if (schedule->power >= 0.5 && draw * draw * (scale - 1 + (double)n) > 1.01 * scale) return false;
+    return draw < tm_rate(schedule, n);
+}
+
 #endif

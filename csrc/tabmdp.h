@@ -140,15 +140,7 @@ typedef struct {
 
 void tm_random_policy(const tm_mdp *mdp, tm_generator *generator, int32_t *policy, tm_call *call);
 
-/* ---- simulator.c ---- */
-
-/* The first member of every agent's own struct. `act` returns an action available in `state`. */
-typedef struct tm_agent {
-    int32_t (*act)(struct tm_agent *self, int32_t state, double reward, double step_reward,
-                   tm_call *call);
-    void (*end_trial)(struct tm_agent *self);
-    void (*destroy)(struct tm_agent *self);
-} tm_agent;
+/* ---- simulator.h and simulator.c ---- */
 
 typedef struct {
     int32_t num_starts;
@@ -160,9 +152,22 @@ typedef struct {
     const uint8_t *stop;     /* another thread sets it to interrupt the run */
 } tm_trials;
 
-/* Returns the moves made. */
-int64_t tm_run_trials(const tm_mdp *mdp, tm_agent *agent, int64_t trials, const tm_trials *rules,
-                      tm_generator *generator, tm_call *call);
+typedef struct tm_agent tm_agent;
+
+/* Learn from a percept, and return an action that is available in `state`. */
+typedef int32_t (*tm_act)(tm_agent *self, int32_t state, double reward, double step_reward,
+                          tm_call *call);
+
+/* The first member of every agent's own struct. */
+struct tm_agent {
+    tm_act act;
+    void (*end_trial)(tm_agent *self);
+    /* Returns the moves made. See TM_DEFINE_RUN_TRIALS. */
+    int64_t (*run_trials)(const tm_mdp *mdp, tm_agent *self, int64_t trials, const tm_trials *rules,
+                          tm_generator *generator, tm_call *call);
+    void (*destroy)(tm_agent *self);
+};
+
 /* Whether a terminal stays within reach wherever the policy, or with NULL any policy, leads. */
 bool tm_trials_can_end(const tm_mdp *mdp, const int32_t *policy, const tm_trials *rules,
                        tm_call *call);

@@ -145,8 +145,11 @@ def test_qlearn_prints_the_labs_three_tables(cli):
     assert (status, values[0], utilities[0], policy[0]) == (0, "Q[s,a]", "U[s]", "policy[s]")
     assert (values[5], values[10]) == ("0.000\t" * 4, "1.000\t" * 4)
     assert (utilities[5], utilities[10], policy[5], policy[10]) == ("X", "1.000000", "X", "X")
-    for state in (0, 1, 2, 3, 6):  # on the optimal path
-        assert float(utilities[1 + state]) == pytest.approx(answer["utilities"][state], abs=0.03)
-        assert policy[1 + state] == str(answer["policy"][state])
+    # Once it has stopped exploring, it learns the worth of the policy that it has settled on.
+    settled = [0 if action == "X" else int(action) for action in policy[1:]]
+    exact = tabmdp.evaluate(tabmdp.load("4x3"), settled, 0.99).utilities
+    for state in (0, 1, 2, 3, 6):  # on every good path
+        assert float(utilities[1 + state]) == pytest.approx(exact[state], abs=0.02)
+        assert settled[state] == answer["policy"][state]
     short = "qlearn", 0.99, 2, 5, "4x3", 50
     assert cli(*short, "--backend", "pure") == cli(*short, "--backend", "accel")

@@ -44,7 +44,7 @@ def test_convergence_on_4x3(agent):
 
 @pytest.mark.parametrize("agent", AGENTS)
 def test_convergence_with_every_kind_of_reward_and_adversary(agent):
-    """The mean over seeds is within five of its standard errors, and 0.02 for SARSA's exploring."""
+    """Over seeds the mean is within five standard errors, plus bias; SARSA still explores."""
     for seed in range(12):
         mdp = random_model(seed, states=5, actions=3)
         given = {"policy": random_policy(mdp, seed)} if agent in ("adp", "td", "direct") else {}
