@@ -14,6 +14,7 @@ from .criteria import AverageResult, HorizonResult, solve_average, solve_horizon
 from .environments import from_gymnasium
 from .formats import load, load_policy, save, save_policy, save_result
 from .functions import from_function
+from .learning import learn
 from .named import policy_by_name
 from .pure import MDP, ModelError
 from .result import Result
@@ -31,6 +32,7 @@ __all__ = [
     "from_arrays",
     "from_function",
     "from_gymnasium",
+    "learn",
     "load",
     "load_policy",
     "policy_by_name",

@@ -117,3 +117,9 @@ def run_python(*arguments):
 def test_accel_is_an_attribute_that_loads_late():
     script = "import sys, tabmdp; print('_tabmdp' in sys.modules, tabmdp.accel.__name__)"
     assert run_python("-c", script).stdout == "False tabmdp.accel\n"
+
+
+def test_every_public_name_exists():
+    assert "learn" in tabmdp.__all__
+    assert all(hasattr(tabmdp, name) for name in tabmdp.__all__)
+    assert not hasattr(tabmdp, "nothing")
