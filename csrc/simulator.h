@@ -18,13 +18,6 @@ TM_INLINE int32_t tm_draw_start(const tm_trials *rules, tm_generator *generator)
     return rules->starts[low];
 }
 
-/* tm_find_row, with its usual case in line: no lower action is missing. */
-TM_INLINE int32_t tm_row_taken(const tm_mdp *mdp, int32_t state, int32_t action) {
-    int64_t row = (int64_t)mdp->first_row[state] + (uint32_t)action;
-    bool usual = row < mdp->first_row[state + 1] && mdp->actions[row] == action;
-    return __builtin_expect(usual, true) ? (int32_t)row : tm_find_row(mdp, state, action);
-}
-
 /* The entry of the row that the adversary, or else chance, picks. */
 TM_INLINE int32_t tm_draw_entry(const tm_mdp *mdp, int32_t row, tm_generator *generator,
                                 const double *adversary) {
@@ -44,8 +37,34 @@ TM_INLINE double tm_reward_paid(const tm_mdp *mdp, int32_t row, int32_t picked) 
     return tm_action_reward(mdp, row);
 }
 
+/* A recent move of at most three outcomes, in one cache line. Making it again takes neither the
+ * chain of look-ups from state to entry, nor a branch on chance, which cannot be predicted. */
+typedef struct {
+    int32_t state, action;
+    double thresholds[2]; /* the running sums that tm_pick forms; inf from the last outcome on */
+    double paid[3];
+    int32_t successors[3];
+    bool filled;
+} tm_shortcut;
+
+enum { TM_SHORTCUTS = 256 };
+
+TM_INLINE void tm_note_shortcut(tm_shortcut *shortcut, const tm_mdp *mdp, int32_t state,
+                                int32_t row) {
+    int32_t first = tm_begin(mdp, row), count = tm_end(mdp, row) - first;
+    if (count > 3 || mdp->rho < 1) return;
+    *shortcut = (tm_shortcut){state, mdp->actions[row], {INFINITY, INFINITY}, .filled = true};
+    double total = 0.0;
+    for (int32_t i = 0; i < count; i++) {
+        if (i < count - 1) shortcut->thresholds[i] = total += mdp->probabilities[first + i];
+        shortcut->successors[i] = mdp->successors[first + i];
+        shortcut->paid[i] = tm_reward_paid(mdp, row, first + i);
+    }
+}
+
 TM_INLINE int64_t tm_trial(tm_act act, const tm_mdp *mdp, tm_agent *agent, const tm_trials *rules,
-                           tm_generator *generator, int64_t work, tm_call *call) {
+                           tm_generator *generator, tm_shortcut *shortcuts, int64_t work,
+                           tm_call *call) {
     int32_t state = tm_draw_start(rules, generator);
     int64_t moves = 0;
     double step_reward = 0.0;
@@ -60,29 +79,52 @@ TM_INLINE int64_t tm_trial(tm_act act, const tm_mdp *mdp, tm_agent *agent, const
             if (rules->must_end) tm_fail(call, TM_ENDLESS_TRIAL);
             break;
         }
-        int32_t row = tm_row_taken(mdp, state, action);
+        moves++;
+        tm_shortcut *shortcut = &shortcuts[(uint32_t)state % TM_SHORTCUTS];
+        if (shortcut->state == state && shortcut->action == action && shortcut->filled) {
+            double draw = tm_random(generator);
+            size_t outcome = (shortcut->thresholds[0] <= draw) + (shortcut->thresholds[1] <= draw);
+            state = shortcut->successors[outcome];
+            step_reward = shortcut->paid[outcome];
+            continue;
+        }
+        int32_t row = tm_find_row(mdp, state, action);
         if (row < 0) {
             call->state = state;
             tm_fail(call, TM_BAD_STATE);
             break;
         }
+        if (!shortcut->filled || shortcut->state == state)
+            tm_note_shortcut(shortcut, mdp, state, row);
         int32_t entry = tm_draw_entry(mdp, row, generator, rules->adversary);
         state = mdp->successors[entry];
         step_reward = tm_reward_paid(mdp, row, entry);
-        moves++;
     }
     return moves;
 }
 
-/* Defines `name`, the `run_trials` of an agent with this `act` and `end_trial`. */
+TM_INLINE int64_t tm_trials_of(tm_act act, void (*end_trial)(tm_agent *), const tm_mdp *mdp,
+                               tm_agent *agent, int64_t trials, const tm_trials *rules,
+                               tm_generator *generator, tm_call *call) {
+    int64_t moves = 0, work = tm_work_per_state(mdp);
+    tm_shortcut shortcuts[TM_SHORTCUTS] = {0};
+    for (; trials > 0 && call->status == TM_OK; trials--) {
+        moves += tm_trial(act, mdp, agent, rules, generator, shortcuts, work, call);
+        end_trial(agent);
+    }
+    return moves;
+}
+
+/* Defines `name`, the `run_trials` of an agent with this `act` and `end_trial`. A local copy of
+ * the usual generator stays in a register, so that the next draw need not wait for the agent. */
 #define TM_DEFINE_RUN_TRIALS(name, act, end_trial) \
     static int64_t name(const tm_mdp *mdp, tm_agent *agent, int64_t trials, \
                         const tm_trials *rules, tm_generator *generator, tm_call *call) { \
-        int64_t moves = 0, work = tm_work_per_state(mdp); \
-        for (; trials > 0 && call->status == TM_OK; trials--) { \
-            moves += tm_trial(act, mdp, agent, rules, generator, work, call); \
-            end_trial(agent); \
-        } \
+        if (generator->lab) \
+            return tm_trials_of(act, end_trial, mdp, agent, trials, rules, generator, call); \
+        tm_generator local = {.state = generator->state}; \
+        int64_t moves = tm_trials_of(act, end_trial, mdp, agent, trials, rules, &local, call); \
+        generator->state = local.state; \
         return moves; \
     }
 
