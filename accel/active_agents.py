@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable
 
 from ..pure.checks import check_gamma
-from ..pure.estimates import where_visited
+from ..pure.seen import Seen
 from ..pure.exploration import Exploration
 from ..pure.model import MDP
 from ..pure.schedule import BOOK_RATE, Rate, check_rate
-from .agents import NativeAgent, schedule_struct
+from .agents import NativeAgent, schedule_struct, seen_among
 from .binding import Bound, to_list
 from .native import Pointer, ffi, lib, run
 
@@ -58,7 +58,10 @@ class ActionValueLearner(NativeAgent):
     @property
     def utilities(self) -> list[float | None]:
         """The best value in each state; None for one that the agent has never seen."""
-        return where_visited(to_list(self._greedy()[0]), self.visits)
+        return self.seen().utilities_in(self.mdp)
+
+    def seen(self) -> Seen:
+        return seen_among(self._model, self._greedy()[0], self._visits)
 
     @property
     def policy(self) -> list[int]:

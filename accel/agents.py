@@ -6,8 +6,9 @@ from contextlib import contextmanager
 
 from ..pure.checks import check_percept
 from ..pure.schedule import Schedule
+from ..pure.seen import Seen
 from .binding import Bound
-from .native import Pointer, ffi, run
+from .native import Pointer, ffi, lib, run
 
 
 class NativeAgent:
@@ -46,3 +47,10 @@ class NativeAgent:
 def schedule_struct(schedule: Schedule) -> tuple[float, ...]:
     """What cffi takes for a `tm_schedule`."""
     return schedule.first, schedule.scale, schedule.power
+
+
+def seen_among(model: Bound, estimates: Pointer, visits: Pointer) -> Seen:
+    """The twin of `Seen.among`."""
+    columns = [model.new(code) for code in "idq"]
+    count = run(lib.tm_gather_seen, model.num_states, estimates, visits, *columns)
+    return Seen._make(ffi.unpack(column, count) for column in columns).checked()

@@ -6,10 +6,10 @@ from math import isnan
 
 from ..pure.checks import check_epsilon, check_gamma
 from ..pure.counting import TALLY_CODES, Tally
-from ..pure.estimates import where_visited
+from ..pure.seen import Seen
 from ..pure.model import MDP
 from ..pure.schedule import AVERAGING, BOOK_RATE, Rate, check_rate
-from .agents import NativeAgent, schedule_struct
+from .agents import NativeAgent, schedule_struct, seen_among
 from .binding import Bound, pointer, to_list
 from .native import Pointer, ffi, lib, run
 
@@ -86,8 +86,11 @@ class UtilityLearner(PassiveAgent):
     @property
     def utilities(self) -> list[float | None]:
         """The estimate for each state; None for one that the agent has never seen."""
+        return self.seen().utilities_in(self.mdp)
+
+    def seen(self) -> Seen:
         with self._exclusive():
-            return where_visited(to_list(self._estimates), to_list(self._visits))
+            return seen_among(self._model, self._estimates, self._visits)
 
 
 class PassiveTDAgent(UtilityLearner):

@@ -106,3 +106,15 @@ tm_agent *tm_new_direct_estimation(int32_t num_states, const uint8_t *terminal,
     if (agent) *agent = (tm_agent){direct_act, direct_end_trial, direct_run_trials, destroy};
     return agent;
 }
+
+int32_t tm_gather_seen(int32_t num_states, const double *estimates, const int64_t *visits,
+                       int32_t *states, double *their_estimates, int64_t *their_visits,
+                       tm_call *call) {
+    int32_t count = 0;
+    TM_EACH(state, num_states, call) if (visits[state]) {
+        states[count] = state;
+        their_estimates[count] = estimates[state];
+        their_visits[count++] = visits[state];
+    }
+    return count;
+}

@@ -41,7 +41,7 @@ TM_INLINE double tm_reward_paid(const tm_mdp *mdp, int32_t row, int32_t picked) 
  * chain of look-ups from state to entry, nor a branch on chance, which cannot be predicted. */
 typedef struct {
     int32_t state, action;
-    double thresholds[2]; /* the running sums that tm_pick forms; inf from the last outcome on */
+    int64_t thresholds[2]; /* the ranks of tm_pick's running sums; beyond any from the last on */
     double paid[3];
     int32_t successors[3];
     bool filled;
@@ -49,14 +49,22 @@ typedef struct {
 
 enum { TM_SHORTCUTS = 256 };
 
+/* Doubles that are not negative have the order of their bits, which compare sooner. */
+TM_INLINE int64_t tm_rank(double value) {
+    int64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
 TM_INLINE void tm_note_shortcut(tm_shortcut *shortcut, const tm_mdp *mdp, int32_t state,
                                 int32_t row) {
     int32_t first = tm_begin(mdp, row), count = tm_end(mdp, row) - first;
     if (count > 3 || mdp->rho < 1) return;
-    *shortcut = (tm_shortcut){state, mdp->actions[row], {INFINITY, INFINITY}, .filled = true};
+    *shortcut = (tm_shortcut){state, mdp->actions[row], {INT64_MAX, INT64_MAX}, .filled = true};
     double total = 0.0;
     for (int32_t i = 0; i < count; i++) {
-        if (i < count - 1) shortcut->thresholds[i] = total += mdp->probabilities[first + i];
+        total += mdp->probabilities[first + i];
+        if (i < count - 1) shortcut->thresholds[i] = tm_rank(total);
         shortcut->successors[i] = mdp->successors[first + i];
         shortcut->paid[i] = tm_reward_paid(mdp, row, first + i);
     }
@@ -82,7 +90,7 @@ TM_INLINE int64_t tm_trial(tm_act act, const tm_mdp *mdp, tm_agent *agent, const
         moves++;
         tm_shortcut *shortcut = &shortcuts[(uint32_t)state % TM_SHORTCUTS];
         if (shortcut->state == state && shortcut->action == action && shortcut->filled) {
-            double draw = tm_random(generator);
+            int64_t draw = tm_rank(tm_random(generator));
             size_t outcome = (shortcut->thresholds[0] <= draw) + (shortcut->thresholds[1] <= draw);
             state = shortcut->successors[outcome];
             step_reward = shortcut->paid[outcome];

@@ -17,6 +17,10 @@ tm_agent *tm_new_passive_td(int32_t num_states, const uint8_t *terminal, const i
 tm_agent *tm_new_direct_estimation(int32_t num_states, const uint8_t *terminal,
                                    const int32_t *actions, double gamma, tm_schedule alpha,
                                    double *estimates, int64_t *visits);
+/* See pure/seen.py. Fills the beginning of the last three arrays, and returns how far. */
+int32_t tm_gather_seen(int32_t num_states, const double *estimates, const int64_t *visits,
+                       int32_t *states, double *their_estimates, int64_t *their_visits,
+                       tm_call *call);
 
 /* ---- action_values.c. `values` is Q, [row]; `visits` is [state]. ---- */
 

@@ -3,7 +3,7 @@
 import math
 
 from .checks import check_gamma
-from .estimates import where_visited
+from .seen import Seen
 from .exploration import Exploration
 from .model import MDP
 from .schedule import BOOK_RATE, Rate, check_rate
@@ -61,10 +61,13 @@ class ActionValueLearner:
         """Forget the last move, so that the next trial's start is not taken for its outcome."""
         self.previous = None
 
+    def seen(self) -> Seen:
+        return Seen.among(map(self.best_value, self.mdp.states), self.visits)
+
     @property
     def utilities(self) -> list[float | None]:
         """The best value in each state; None for one that the agent has never seen."""
-        return where_visited([self.best_value(state) for state in self.mdp.states], self.visits)
+        return self.seen().utilities_in(self.mdp)
 
     @property
     def policy(self) -> list[int]:

@@ -1,20 +1,11 @@
-"""What the agents without a model have in common: a table of estimates, and its visit counts."""
+"""What passive TD and direct estimation have in common: a table of estimates, and its counts."""
 
-import math
 from collections.abc import Sequence
 
 from .checks import check_gamma, check_policy
-from .convergence import OVERFLOW
-from .errors import ModelError
 from .model import MDP
 from .schedule import Rate, check_rate
-
-
-def where_visited(estimates: Sequence[float], visits: Sequence[int]) -> list[float | None]:
-    """The estimates, with None for each state that has never been seen."""
-    if not all(map(math.isfinite, estimates)):
-        raise ModelError(OVERFLOW)
-    return [value if seen else None for value, seen in zip(estimates, visits, strict=True)]
+from .seen import Seen
 
 
 class UtilityLearner:
@@ -43,7 +34,10 @@ class UtilityLearner:
         self.samples[state] += 1
         self.estimates[state] += self.alpha(self.samples[state]) * (sample - self.estimates[state])
 
+    def seen(self) -> Seen:
+        return Seen.among(self.estimates, self.visits)
+
     @property
     def utilities(self) -> list[float | None]:
         """The estimate for each state; None for one that the agent has never seen."""
-        return where_visited(self.estimates, self.visits)
+        return self.seen().utilities_in(self.mdp)

@@ -1,8 +1,9 @@
 """What all the runs of an experiment share: the world, the agent's settings, and the truth."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from operator import ne, or_
 from typing import Any, NamedTuple
 
 from ..pure import MDP, ModelError
@@ -100,12 +101,15 @@ def check_options(agent: str, **given: Any) -> dict[str, Any]:
 
 def starting_anywhere(mdp: MDP) -> MDP:
     """The same world, where a trial is as likely to begin in one state as in another."""
-    rows: Sequence[int] = mdp.rows.first_row
-    is_open = [
-        a < b or bool(end) for a, b, end in zip(rows, rows[1:], mdp.rows.terminal, strict=False)
-    ]
+    is_open = open_states(mdp)
     share = 1 / sum(is_open)
     return replace(mdp, start=tuple([share if possible else 0.0 for possible in is_open]))
+
+
+def open_states(mdp: MDP) -> list[int]:
+    """Whether each state is other than a wall. Asking `is_wall` of each is far slower."""
+    has_actions = map(ne, mdp.rows.first_row, mdp.rows.first_row[1:])
+    return list(map(or_, has_actions, mdp.rows.terminal))
 
 
 def _tolerance(mdp: MDP, until: float | None) -> float | None:

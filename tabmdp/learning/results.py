@@ -3,12 +3,13 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import compress, filterfalse
 from typing import Any
 
 from ..pure import MDP, ModelError
 from ..pure.checks import check_positive
 from .curves import Point, Spread, trials_needed
-from .experiment import Experiment
+from .experiment import Experiment, open_states
 from .learned_model import full_model
 from .running import Record
 
@@ -27,28 +28,23 @@ class Run:
     @cached_property
     def utilities(self) -> list[float | None]:
         """The learned utility of each state; None for a wall, or one that was never seen."""
-        return self._for_every_state(self._knowledge.utilities, None)
+        return self._knowledge.seen.utilities_in(self.mdp)
 
     @cached_property
     def visits(self) -> list[int]:
-        return self._for_every_state(self._knowledge.visits, 0)
+        return self._knowledge.seen.visits_in(self.mdp)
 
     @cached_property
     def unvisited(self) -> list[int]:
         """The states that were never seen, walls aside."""
-        return [s for s, seen in enumerate(self.visits) if not seen and not self.mdp.is_wall(s)]
+        candidates = compress(self.mdp.states, open_states(self.mdp))
+        return list(filterfalse(set(self._knowledge.seen.states).__contains__, candidates))
 
     @cached_property
     def model(self) -> MDP | None:
         """What ADP takes the world to be; None for the agents that learn no model."""
         tally = self._knowledge.tally
         return None if tally is None else full_model(tally, self.mdp, self.policy, self.gamma)
-
-    def _for_every_state(self, values: Sequence[Any], otherwise: Any) -> list[Any]:
-        spread_out = [otherwise] * self.mdp.num_states
-        for state, value in zip(self._knowledge.states, values, strict=True):
-            spread_out[state] = value
-        return spread_out
 
     def __repr__(self) -> str:
         return f"<{self.agent}, seed {self.seed}: error {self.error:.3g} at {self.trials:,} trials>"

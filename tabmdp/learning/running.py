@@ -3,11 +3,11 @@
 import math
 import time
 from collections.abc import Callable, Sequence
-from itertools import compress
 from typing import Any, NamedTuple
 
 from ..pure import ModelError
 from ..pure.counting import Tally
+from ..pure.seen import Seen
 from ..solving import evaluate
 from ..worlds.backends import textbook
 from .curves import Point, gaps
@@ -18,11 +18,7 @@ STRETCH_SECONDS = 0.05  # between reports of progress
 
 
 class Knowledge(NamedTuple):
-    """What an agent has learned. Only the states that it has seen take up room."""
-
-    states: Sequence[int]
-    utilities: Sequence[float]  # [place], that is, in the order of `states`
-    visits: Sequence[int]  # [place]
+    seen: Seen
     policy: list[int] | None = None  # an active agent's, for every state
     tally: Tally | None = None  # ADP's
 
@@ -70,32 +66,26 @@ class Examiner:
     def __init__(self, experiment: Experiment, agent: Any) -> None:
         self.experiment, self.agent = experiment, agent
         self.settings = experiment.gamma, experiment.tolerance, experiment.backend
-        self.last_loss: tuple[list[int], float] = [], 0.0  # late in a run, few policies are new
+        self.policy: list[int] | None = None  # the last one evaluated
+        self.loss: float | None = None
 
     def knowledge(self, final: bool) -> Knowledge:
         if self.experiment.agent == "adp":
             return self._evaluated(self.agent.tally(), final)
-        visits = self.agent.visits
-        return Knowledge(
-            list(compress(self.experiment.mdp.states, visits)),
-            list(compress(self.agent.utilities, visits)),
-            list(filter(None, visits)),
-            None if self.agent.passive else self.agent.policy,
-        )
+        return Knowledge(self.agent.seen(), None if self.agent.passive else self.agent.policy)
 
     def point(self, trials: int, steps: int, knowledge: Knowledge) -> Point:
-        errors = gaps(knowledge.utilities, map(self.experiment.exact.__getitem__, knowledge.states))
+        states, utilities, _ = knowledge.seen
+        errors = gaps(utilities, map(self.experiment.exact.__getitem__, states))
         rms = math.hypot(*errors) / math.sqrt(len(errors))
-        if knowledge.policy is None:
-            return Point(trials, steps, len(errors), max(map(abs, errors)), rms, None)
-        if knowledge.policy != self.last_loss[0]:
-            self.last_loss = knowledge.policy, self._loss(knowledge.policy)
-        return Point(trials, steps, len(errors), max(map(abs, errors)), rms, self.last_loss[1])
+        if knowledge.policy and knowledge.policy != self.policy:  # late in a run, few are new
+            self.policy, self.loss = knowledge.policy, self._loss(knowledge.policy)
+        return Point(trials, steps, len(errors), max(map(abs, errors)), rms, self.loss)
 
     def _evaluated(self, tally: Tally, final: bool) -> Knowledge:
         method = twin_utilities if final else quick_utilities
         utilities = method(seen_model(tally), *self.settings)
-        return Knowledge(tally.states, utilities, tally.visits, tally=tally)
+        return Knowledge(Seen(tally.states, utilities, tally.visits), tally=tally)
 
     def _loss(self, policy: list[int]) -> float:
         mdp, exact = self.experiment.mdp, self.experiment.exact
