@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable
 
 from ..pure.checks import check_gamma
-from ..pure.seen import Seen
 from ..pure.exploration import Exploration
 from ..pure.model import MDP
 from ..pure.schedule import BOOK_RATE, Rate, check_rate
+from ..pure.seen import Seen
 from .agents import NativeAgent, schedule_struct, seen_among
 from .binding import Bound, to_list
 from .native import Pointer, ffi, lib, run

@@ -3,10 +3,10 @@
 import math
 
 from .checks import check_gamma
-from .seen import Seen
 from .exploration import Exploration
 from .model import MDP
 from .schedule import BOOK_RATE, Rate, check_rate
+from .seen import Seen
 
 
 class ActionValueLearner:
