@@ -46,6 +46,15 @@ def test_wrong_utilities_are_located(judge):
     assert "whole numbers" in judge("utilities", "1 1 1 1 X 1 1 1 1 1 -1 0")[1]
 
 
+def test_large_utilities_may_have_few_places(judge, tmp_path):
+    (tmp_path / "rich.mdp").write_text("1 1 0  1  1  0  1234.5678\n")
+    verdicts = [
+        judge("utilities", text, "--gamma", 0.5, model=tmp_path / "rich.mdp")[0]
+        for text in ("2.4691e+03", "2469.1356", "2.4692e+03", "2469.1000")
+    ]
+    assert verdicts == [0, 0, 1, 1]
+
+
 def test_a_policy_is_judged_at_its_gamma(judge):
     assert judge("policy", POLICY)[0] == 0
     status, report = judge("policy", POLICY, "--gamma", 0.99, "--json")

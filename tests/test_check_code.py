@@ -5,6 +5,8 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
+import time
 
 import pytest
 from models import ROOT
@@ -105,6 +107,7 @@ def test_an_untidy_folder_is_read_rightly_and_left_as_it_is(tmp_path):
     before, verdicts = contents(), check(folder.parent)
     assert found(verdicts) == {"value_iteration": "pass", "td": "pass"}
     assert "stub" in verdicts["calc_eu"].note
+    assert "backup/adp.c" in verdicts["adp"].note
     assert contents() == before
 
 
@@ -238,6 +241,23 @@ def test_a_waiting_program_and_its_children_are_ended(tmp_path, monkeypatch):
     numbers = (tmp_path / "numbers").read_text().split()
     assert len(numbers) == 2
     assert not any(os.path.exists(f"/proc/{number}") for number in numbers)
+
+
+def test_a_check_that_is_abandoned_leaves_nothing_behind(tmp_path, monkeypatch):
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
+    code = f'fclose(fopen("{tmp_path}/began", "w")), poll(0, 0, 8000);'
+    code += f'fclose(fopen("{tmp_path}/went-on", "w"));'
+    waiting = submission(tmp_path / "lab", (VI, VI_BEGINS, VI_BEGINS + code), only=[VI])
+    checks = check_folders([scratch, waiting])
+    next(checks)
+    for _ in range(1000):
+        if not (tmp_path / "began").exists():
+            time.sleep(0.01)
+    checks.close()
+    assert [path.name for path in tmp_path.iterdir() if path.is_file()] == ["began"]
+    assert not list(scratch.iterdir())
 
 
 def test_a_compiler_without_a_sanitizer_will_do(tmp_path, monkeypatch):

@@ -18,6 +18,7 @@ NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d{1,3})?|inf|nan)", re.I | 
 BLANKS = ("x", "null", "none")
 # By default, as shares of the largest utility if that is below 1.
 POLICY_TOLERANCE, UTILITY_TOLERANCE = 1e-6, 1e-3
+FIVE_DIGITS = 5e-5  # the relative rounding of Matlab's display
 SHOWN = 5
 
 
@@ -98,11 +99,11 @@ class Judge:
     def utilities(self, figures: Sequence[Figure]) -> Judgement:
         allowed = (self.tolerance or UTILITY_TOLERANCE * self.scale) + self.error
         values = [figure.value for figure in figures]
-        # A 1 among numbers of three places has lost its zeros; %g gives large numbers fewer places.
-        finest = min((f.rounding for f in figures if f.rounding), default=0.0)
-        digits = max(abs(f.value) / f.rounding for f in [*figures, Figure(1, 1)] if f.is_finite)
+        # A 1 among numbers of three places has only lost its zeros. But with a fixed count of
+        # significant digits, a large number does have fewer places.
+        finest = min(filter(None, (figures[s].rounding for s in self.open)), default=0.0)
         margins = [
-            allowed + max(finest, min(f.rounding, 10 * abs(f.value) / digits)) for f in figures
+            allowed + max(finest, min(f.rounding, FIVE_DIGITS * abs(f.value))) for f in figures
         ]
         wrong = [s for s in self.open if not _within(values[s], self.truth[s], margins[s])]
         allowed += finest

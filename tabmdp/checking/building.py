@@ -61,12 +61,14 @@ class Build:
         self.objects: dict[Source, Path | Failure | Missing] = {}
         self.flags: dict[Path, list[str]] = {}  # with which each wrapper compiled
 
-        if not (definition := submission.definition(self.source, subject)):
-            self._compile(self.source, [])  # a lost brace is a compile error, not an absence
+        code = "".join(member.code for member in self.unit if member.path.suffix != ".h")
+        if self.function not in code:
+            self._compile(self.source, [])  # an unclosed comment is an error, not an absence
             raise self._undefined()
-        if subject in AGENTS and not any("main" in member.functions for member in self.unit):
+        if subject in AGENTS and not re.search(r"\bmain\b", code):
             raise Missing(f"{self.source.path.name} has no main to set the agent up")
-        self.definition = definition
+        definition = submission.definition(self.source, subject)
+        self.is_stub = bool(definition and definition.is_stub)
         self.object = self._compile(self.source, self._replaced(), is_subject=True)
 
     def with_stand_ins(self) -> Path:

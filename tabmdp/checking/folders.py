@@ -13,6 +13,7 @@ from .building import Build
 from .lookahead import check_calc_eu, check_calc_meu
 from .policies import check_policy_iteration
 from .running import Program, started
+from .specimens import all_worlds
 from .submission import AGENTS, SUBJECTS, Submission
 from .sweeps import check_policy_evaluation, check_value_iteration
 from .toolchain import PARTS, Toolchain
@@ -42,6 +43,7 @@ def check_folders(folders: Sequence[Path]) -> Generator[dict[str, Verdict], None
         try:
             for part in PARTS:
                 pool.submit(tools.part, part)
+            all_worlds()  # built once, before the threads ask for them
             futures = [
                 {subject: pool.submit(_check, tools, submission, subject) for subject in SUBJECTS}
                 for submission in submissions
@@ -49,6 +51,7 @@ def check_folders(folders: Sequence[Path]) -> Generator[dict[str, Verdict], None
             for pending in futures:
                 yield {subject: future.result() for subject, future in pending.items()}
         finally:
+            tools.abandoned.set()
             pool.shutdown(cancel_futures=True)
 
 
@@ -69,7 +72,7 @@ def _test(build: Build) -> str | None:
     try:
         return _run(build, program)
     except Failure as failure:
-        if build.definition.is_stub and failure.kind == "wrong answer":
+        if build.is_stub and failure.kind == "wrong answer":
             raise Missing(f"{build.function} is only a stub") from None
         if _passes_with_own_callees(build):
             return "it is right with this folder's functions, but not with the lab's contracts"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .arithmetic import is_close
 
-WORD = re.compile(r"(?<![\w.])(?:[-+]?(?:\d+(?:\.\d+)?(?:e[-+]?\d+)?|nan|inf)|X)(?!\w)", re.I)
+WORD = re.compile(r"(?<![\w.])(?:[-+]?(?:\d+(?:\.\d+)?(?:e[-+]?\d{1,3})?|nan|inf)|X)(?!\w)", re.I)
 MOST_LINES = 5000
 
 Cell = tuple[float, ...]  # the values that are right; any, if there are none
@@ -24,12 +24,10 @@ class Figure(NamedTuple):
         if word in "xX":
             return cls(math.nan, 0.0)
         digits, _, exponent = word.lower().partition("e")
-        places = len(digits.partition(".")[2]) - int(exponent or 0)
-        return cls(float(word), 0.5 * 10.0 ** -min(max(places, 2), 30))  # or integers would pass
-
-    @property
-    def is_finite(self) -> bool:
-        return math.isfinite(self.value)
+        places = len(digits.partition(".")[2])
+        # Trailing zeros may have been dropped, and whole numbers must not pass for rounded ones.
+        places = (places if exponent and places else max(places, 2)) - int(exponent or 0)
+        return cls(float(word), float(f"0.5e{-places}"))
 
     def fits(self, cell: Cell, tolerance: float) -> bool:
         return not cell or any(is_close(self.value, v, tolerance + self.rounding) for v in cell)

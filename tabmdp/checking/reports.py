@@ -33,14 +33,16 @@ def as_table(folders: Sequence[str], results: Sequence[Verdicts]) -> str:
         padded = (cell.ljust(max(len(s), 7)) for cell, s in zip(cells, SUBJECTS, strict=True))
         return "  ".join([first.ljust(width), *padded]).rstrip()
 
-    lines, failures = [row("folder", SUBJECTS)], [""]
+    lines, reasons = [row("folder", SUBJECTS)], [""]
     for folder, verdicts in zip(folders, results, strict=True):
         lines.append(row(folder, [_word(verdict) for verdict in verdicts.values()]))
         for subject, verdict in verdicts.items():
             if failure := verdict.failure:
                 reason = "; ".join([_headline(failure), *failure.hints[:1]])
-                failures.append(f"{folder}: {subject}: {reason}")
-    return _harmless(lines + failures).rstrip()
+                reasons.append(f"{folder}: {subject}: {reason}")
+            elif verdict.verdict == "missing" and verdict.file:
+                reasons.append(f"{folder}: {subject}: missing: {verdict.note}")
+    return _harmless(lines + reasons).rstrip()
 
 
 def as_json(folder: str, verdicts: Verdicts) -> dict[str, Any]:

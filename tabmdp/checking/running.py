@@ -4,9 +4,11 @@ import re
 import signal
 import subprocess
 from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from os import WEXITSTATUS, WIFSIGNALED, WTERMSIG
 from pathlib import Path
+from select import select
 from typing import NamedTuple
 
 from .building import Build
@@ -103,18 +105,27 @@ class Program:
             " ".join(map(str, [seconds, MEGABYTES, model.name, *words]))
         )
 
-        assert self.supervisor.stdin and self.supervisor.stdout
-        with suppress(BrokenPipeError):
-            self.supervisor.stdin.write(b"\n")
-        reply = self.supervisor.stdout.readline().strip()
-        status = int(reply) if reply.isdigit() else signal.SIGABRT
+        status = self._supervised_status()
         log = [line.split() for line in self._read("log").split("\n")[:-1] if line]
         if status == 0 and log[-1:] == [["ran"]]:
             return Outcome(world, log, self._read("output"), None)
         trouble = self._trouble(status, log, seconds)
         trouble.world = world
-        trouble.messages = [line[:200] for line in self._read("messages").splitlines()[-3:]]
+        said = (line for line in self._read("messages").splitlines() if "Sanitizer:" not in line)
+        trouble.messages = [line[:200] for line in said][-3:]
         return Outcome(world, log, self._read("output"), trouble)
+
+    def _supervised_status(self) -> int:
+        """Has the supervisor run the job."""
+        requests, replies = self.supervisor.stdin, self.supervisor.stdout
+        assert requests and replies
+        with suppress(BrokenPipeError):
+            requests.write(b"\n")
+        while not self.build.tools.abandoned.is_set():
+            if select([replies], [], [], 0.05)[0]:
+                reply = replies.readline().strip()
+                return int(reply) if reply.isdigit() else signal.SIGABRT
+        raise CancelledError
 
     def _trouble(self, status: int, log: Sequence[Sequence[str]], seconds: int) -> Failure:
         """Why the job ended."""

@@ -58,7 +58,9 @@ class Submission:
 
         fitting = sorted((s for s in self.lab_files if self._fits(s, subject)), key=rank)
         if not fitting:
-            raise Missing(f"there is no {file_of(subject)}")
+            deeper = [self.name_of(s.path) for s in self.sources if self._fits(s, subject)]
+            advice = f"; to test {deeper[0]}, give its folder" if deeper else ""
+            raise Missing(f"there is no {file_of(subject)}{advice}")
         home = fitting[0]
         twins = [s for s in fitting if (s.path.name, rank(s)) == (home.path.name, rank(home))]
         if any(twin.text != home.text for twin in twins):

@@ -36,6 +36,7 @@ class Toolchain:
         self.sanitizer = SANITIZER if self._builds_programs(SANITIZER) is None else []
         if not self.sanitizer and (complaint := self._builds_programs([])) is not None:
             raise ModelError(f"{shlex.join(self.compiler)} cannot build a program: {complaint}")
+        self.abandoned = threading.Event()  # once set, running programs are ended
         self._locks = {part: threading.Lock() for part in PARTS}
 
     def part(self, name: str) -> Path:

@@ -65,7 +65,10 @@ void *tabmdp_copy_model(const void *model, int with_numbers) {
     return copy;
 }
 
-REPLACEABLE void *mdp_read(const char *path) { return (void)path, tabmdp_copy_model(tabmdp_world, 1); }
+REPLACEABLE void *mdp_read(const char *path) {
+    (void)path;
+    return tabmdp_copy_model(tabmdp_world, 1);
+}
 
 REPLACEABLE void *mdp_duplicate(const void *model) { return tabmdp_copy_model(model, 1); }
 

@@ -5,6 +5,16 @@
    student's prototype asks, while the harness is compiled once for all folders. It must be valid
    in every dialect of C, and its names must not meet the student's macros. */
 
+/* As in `#define rewards p_mdp->rewards`. */
+#undef numStates
+#undef numActions
+#undef start
+#undef transitionProb
+#undef numAvailableActions
+#undef actions
+#undef rewards
+#undef terminal
+
 struct tabmdp_fields {
     unsigned numStates, numActions, start;
     double ***transitionProb; /* [next][state][action] */
