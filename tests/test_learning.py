@@ -134,6 +134,13 @@ def test_trials_that_cannot_end_are_cut_off():
     assert result.utilities[60] == pytest.approx(-4)  # the sealed cell
 
 
+def test_an_early_model_without_utilities_does_not_end_the_run():
+    """Until a trial finishes, the learned model is a loop that neither gains nor loses."""
+    mdp = model({0: go(1, 1)}, {0: [(0.99, 0, -1), (0.01, 2, -1)]}, {}, terminal=[2])
+    result = learn(mdp, policy=[0, 0, 0], gamma=1, max_steps=2, trials=2000)
+    assert (result.curve[0].error, result.error) == (math.inf, pytest.approx(0, abs=1e-5))
+
+
 def test_checkpoints_and_spreads():
     assert checkpoints(30, 10) == [1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 30]
     assert (checkpoints(1000, 1), checkpoints(1, 10)) == ([1, 10, 100, 1000], [1])

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Sequence
 from itertools import count, takewhile
-from statistics import median
 from typing import NamedTuple
 
 
@@ -27,6 +26,8 @@ class Spread(NamedTuple):
 
     @classmethod
     def of(cls, values: Iterable[float]) -> "Spread":
+        from statistics import median  # slow to import
+
         ranked = sorted(values)
         tenth = len(ranked) // 10
         return cls(ranked[tenth], median(ranked), ranked[-1 - tenth])

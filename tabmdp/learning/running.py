@@ -84,7 +84,14 @@ class Examiner:
 
     def _evaluated(self, tally: Tally, final: bool) -> Knowledge:
         method = twin_utilities if final else quick_utilities
-        utilities = method(seen_model(tally), *self.settings)
+        try:
+            utilities = method(seen_model(tally), *self.settings)
+        except ModelError as fault:
+            if final or self.experiment.gamma < 1:
+                raise ModelError(
+                    f"in the learned model, whose states are those seen, renumbered: {fault}"
+                ) from None
+            utilities = [math.inf] * len(tally.states)  # an early model may be an endless loop
         return Knowledge(Seen(tally.states, utilities, tally.visits), tally=tally)
 
     def _loss(self, policy: list[int]) -> float:
