@@ -34,7 +34,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 	$(PIP) "setuptools>=70.1" cffi
 
-$(VENV)/.built: $(wildcard csrc/*.[ch]) csrc/build.py setup.py pyproject.toml | $(BIN)/python
+$(VENV)/.built: $(wildcard csrc/*.[ch] csrc/*/*.[ch]) csrc/build.py setup.py pyproject.toml | $(BIN)/python
 	$(PIP) --no-build-isolation --editable .
 	touch $@
 

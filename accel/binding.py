@@ -45,6 +45,7 @@ class Storage:
             and run(lib.tm_is_sound, self.struct)
         ):
             raise ModelError("the model's arrays are inconsistent; build it with a tabmdp builder")
+        self.survey = ffi.new("tm_survey *", run(lib.tm_survey_of, self.struct))
 
 
 _storages: "WeakKeyDictionary[Rows, Storage]" = WeakKeyDictionary()

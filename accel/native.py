@@ -46,14 +46,28 @@ class BadStateError(ModelError):
 def run(function: Callable[..., Any], *arguments: object) -> Any:
     """Call a C function whose last parameter is a `tm_call`, and raise whatever it reports."""
     call = ffi.new("tm_call *")
-    call.interrupted = lib.tm_interrupted
     try:
-        result = function(*arguments, call)
+        return _checked(function, arguments, call)
     finally:
-        lib.tm_release(call, ffi.NULL)
+        _release(call)
+
+
+def keep(function: Callable[..., Any], *arguments: object) -> tuple[Any, object]:
+    """Like `run`, for a result that points into scratch memory. The second value owns that."""
+    call = ffi.gc(ffi.new("tm_call *"), _release)
+    return _checked(function, arguments, call), call
+
+
+def _checked(function: Callable[..., Any], arguments: tuple[object, ...], call: Pointer) -> Any:
+    call.interrupted = lib.tm_interrupted
+    result = function(*arguments, call)
     if call.status != lib.TM_OK:
         raise _failure(call)
     return result
+
+
+def _release(call: Pointer) -> None:
+    lib.tm_release(call, ffi.NULL)
 
 
 def _failure(call: Pointer) -> BaseException:

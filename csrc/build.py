@@ -15,8 +15,8 @@ ffi.cdef('#define TM_INTERFACE ...\nextern "Python" int tm_interrupted(void);')
 ffi.set_source(
     "_tabmdp",
     "".join(f'#include "{header.name}"\n' for header in interface["headers"]()),
-    sources=sorted(map(str, Path("csrc").glob("*.c"))),
-    depends=sorted(map(str, Path("csrc").glob("*.h"))),
+    sources=sorted(map(str, Path("csrc").rglob("*.c"))),
+    depends=sorted(map(str, Path("csrc").rglob("*.h"))),
     include_dirs=["csrc"],
     define_macros=[("TM_INTERFACE", f"{interface['version']()}u")],
     extra_compile_args=[

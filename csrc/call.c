@@ -7,9 +7,10 @@
 enum { BUDGET = 1 << 16, HUGE_PAGE = 1 << 21 };
 static const double POLL_SECONDS = 0.03; /* a poll waits for the GIL, so not much more often */
 
-typedef union block {
-    union block *older;
-    max_align_t alignment;
+typedef struct block {
+    _Alignas(16) struct block *older;
+    void *mapping; /* NULL if the block came from the heap */
+    size_t mapped;
 } block;
 
 bool tm_poll(tm_call *call) {
@@ -30,14 +31,25 @@ void tm_fail(tm_call *call, tm_status status) {
     call->budget = -1; /* so that every tm_spend notices */
 }
 
+/* In whole huge pages, which are several times cheaper both to touch first and to jump about in. */
+static block *map_block(size_t bytes) {
+    size_t mapped = (bytes / HUGE_PAGE + 2) * HUGE_PAGE;
+    char *mapping = mmap(NULL, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping == MAP_FAILED) return NULL;
+    tm_prefer_huge_pages(mapping, mapped);
+    block *aligned = (block *)(mapping + -(uintptr_t)mapping % HUGE_PAGE);
+    *aligned = (block){NULL, mapping, mapped};
+    return aligned;
+}
+
 void *tm_scratch(tm_call *call, size_t count, size_t size) {
     if (call->status != TM_OK) return NULL;
-    block *newest = calloc(1, sizeof(block) + count * size);
+    size_t bytes = sizeof(block) + count * size;
+    block *newest = bytes < HUGE_PAGE / 2 ? calloc(1, bytes) : map_block(bytes);
     if (!newest) {
         tm_fail(call, TM_NO_MEMORY);
         return NULL;
     }
-    tm_prefer_huge_pages(newest + 1, count * size);
     newest->older = call->scratch;
     call->scratch = newest;
     return newest + 1;
@@ -47,7 +59,8 @@ void tm_release(tm_call *call, void *mark) {
     while (call->scratch != mark) {
         block *newest = call->scratch;
         call->scratch = newest->older;
-        free(newest);
+        if (newest->mapping) munmap(newest->mapping, newest->mapped);
+        else free(newest);
     }
 }
 

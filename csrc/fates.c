@@ -76,7 +76,7 @@ static loops loops_of(const tm_graph *graph, uint8_t *moves) {
 }
 
 /* `values` and `change` are [state], and zero on the loop's states. */
-static tm_fate trend_of(const tm_graph *graph, const loops *all, int32_t loop, tm_resting resting,
+static tm_fate weigh(const tm_graph *graph, const loops *all, int32_t loop, tm_resting resting,
                         double *values, double *change) {
     const tm_mdp *mdp = graph->mdp;
     tm_call *call = graph->call;
@@ -120,7 +120,7 @@ static void weigh_loops(const tm_graph *graph, const uint8_t *moves, tm_resting 
     double *change = TM_NEW(call, double, graph->mdp->num_states);
     TM_STATES(loop, graph) {
         if (!all.pays[loop]) continue;
-        tm_fate trend = trend_of(graph, &all, loop, resting, values, change);
+        tm_fate trend = weigh(graph, &all, loop, resting, values, change);
         MEMBERS(state, &all, loop, call) {
             gaining[state] = trend == TM_GAINING;
             doubtful[state] = trend == TM_UNDECIDED;

@@ -5,6 +5,8 @@
  */
 #include "internal.h"
 
+enum { SHARED_LENGTH = 3 };
+
 typedef struct {
     int32_t successor;
     double reward, chance;
@@ -67,9 +69,15 @@ static bool is_same(const tm_packed *out, int32_t known, int32_t count) {
            (!out->transition_rewards || SAME(transition_rewards));
 }
 
+static int32_t keep(tm_packed *out, int32_t count) {
+    out->first_entry[out->num_distributions + 1] = out->num_entries += count;
+    return out->num_distributions++;
+}
+
 /* The number of the distribution just written past the others. It is kept only if it is new. */
 static int32_t share(packer *self, int32_t count, uint64_t hash) {
     tm_packed *out = self->out;
+    if (count < SHARED_LENGTH) return keep(out, count);
     hash = (hash ^ (hash >> 32)) * 0xBF58476D1CE4E5B9u;
     uint32_t tag = (uint32_t)hash & ~self->number_bits;
     uint64_t slot = ((hash >> 32) * self->num_slots) >> 32;
@@ -78,9 +86,8 @@ static int32_t share(packer *self, int32_t count, uint64_t hash) {
         if ((self->slots[slot] & ~self->number_bits) == tag && is_same(out, known, count))
             return known;
     }
-    out->first_entry[++out->num_distributions] = out->num_entries += count;
-    self->slots[slot] = tag | (uint32_t)out->num_distributions;
-    return out->num_distributions - 1;
+    self->slots[slot] = tag | (uint32_t)(out->num_distributions + 1);
+    return keep(out, count);
 }
 
 static uint64_t bits_of(double value) {
@@ -96,7 +103,7 @@ static bool add_row(packer *self, int32_t action, const outcome *row, int32_t co
         tm_fail(self->call, TM_TOO_LARGE);
         return true;
     }
-    double total = 0.0, mean = 0.0;
+    double total = 0.0, mean = 0.0, size = 0.0;
     bool varied = false;
     for (int32_t i = 0; i < count; i++) {
         total += row[i].chance;
@@ -112,11 +119,12 @@ static bool add_row(packer *self, int32_t action, const outcome *row, int32_t co
         out->successors[entry] = row[i].successor;
         out->probabilities[entry] = chance;
         if (out->transition_rewards) out->transition_rewards[entry] = paid;
-        if (varied) mean += chance * paid;
+        if (varied) mean += chance * paid, size += chance * fabs(paid);
         uint64_t bits = bits_of(chance) + 3 * bits_of(paid) + (uint32_t)row[i].successor;
         hash = (hash << 7 | hash >> 57) + bits * 0x9E3779B97F4A7C15u;
     }
     if (!varied) mean = row[0].reward;
+    else if (fabs(mean) <= count * 0x1p-52 * size) mean = 0.0;
     out->has_action_rewards |= mean != 0;
     out->has_transition_rewards |= varied;
     if (out->action_rewards) out->action_rewards[out->num_rows] = mean;

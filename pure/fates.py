@@ -1,6 +1,8 @@
 """Whether each state's total reward is finite, from the loops that it can reach."""
 
+from collections.abc import Iterator
 from enum import IntEnum
+from typing import NamedTuple
 
 from .graph import Moves, components, distances, end_components, owners, safe_moves, successors
 from .model import Model
@@ -20,7 +22,10 @@ class Fate(IntEnum):
 def fates(mdp: Model, moves: Moves) -> list[Fate]:
     """The fate of each state when only `moves` may be made."""
     resting = owners(resting_moves(mdp, moves))
-    gaining, doubtful = weigh_loops(mdp, moves) if mdp.rho > 0 else (set(), traps(mdp, moves))
+    gaining, doubtful = set[int](), set[int]() if mdp.rho > 0 else traps(mdp, moves)
+    for loop in paying_loops(mdp, moves) if mdp.rho > 0 else ():
+        if loop.trend != Fate.LOSING:
+            (gaining if loop.trend == Fate.GAINING else doubtful).update(loop.states)
     goals = {state for state in mdp.states if not mdp.actions(state)} | resting | gaining
     safe = safe_moves(mdp, moves, goals)
 
@@ -59,24 +64,27 @@ def traps(mdp: Model, moves: Moves) -> set[int]:
     return owners({move for move in cyclic if pay(mdp, move) >= 0})
 
 
-def weigh_loops(mdp: Model, moves: Moves) -> tuple[set[int], set[int]]:
-    """The states of the loops that gain forever, and of those that may or may not."""
-    gaining, doubtful = set[int](), set[int]()
+class Loop(NamedTuple):
+    states: set[int]
+    trend: Fate  # GAINING, LOSING or UNDECIDED
+    earning: Moves  # the moves that do best in it
+    between: Moves  # moves that lead back to those at no cost
+
+
+def paying_loops(mdp: Model, moves: Moves) -> Iterator[Loop]:
+    """The loops in which some move pays more than nothing."""
+    gaining = set[int]()
     for loop in end_components(mdp, {move for move in moves if pay(mdp, move) >= 0}):
-        if any(pay(mdp, move) > 0 for move in loop):
+        if earning := {move for move in loop if pay(mdp, move) > 0}:
             gaining |= owners(loop)
+            yield Loop(owners(loop), Fate.GAINING, earning, loop)
     for loop in end_components(mdp, moves):
         if any(pay(mdp, move) > 0 for move in loop) and gaining.isdisjoint(owners(loop)):
-            trend = trend_of(mdp, loop)
-            if trend == Fate.GAINING:
-                gaining |= owners(loop)
-            elif trend == Fate.UNDECIDED:
-                doubtful |= owners(loop)
-    return gaining, doubtful
+            yield Loop(owners(loop), *weigh(mdp, loop), resting_moves(mdp, loop))
 
 
-def trend_of(mdp: Model, loop: Moves) -> Fate:
-    """Whether the best policy within a loop of mixed rewards gains or loses, resting aside.
+def weigh(mdp: Model, loop: Moves) -> tuple[Fate, Moves]:
+    """Whether a loop of mixed rewards gains or loses at best, resting aside; and by which moves.
 
     Its gain per step lies between the least and the greatest change that a Bellman update makes.
     Taking half of each change lets the two meet on a periodic loop as well.
@@ -88,18 +96,19 @@ def trend_of(mdp: Model, loop: Moves) -> Fate:
 
     values = [0.0 for _ in mdp.states]
     for _ in range(GAIN_SWEEPS + 10 * len(home)):
-        change = dict.fromkeys(home.values(), float("-inf"))
+        change, best = dict.fromkeys(home.values(), float("-inf")), {}
         for state, action in loop:
             value = mdp.reward(state) + lookahead(mdp, state, values, action, 1.0)
-            change[home[state]] = max(change[home[state]], value - values[state])
+            if value - values[state] > change[home[state]]:
+                change[home[state]], best[home[state]] = value - values[state], (state, action)
         noise = 1e-9 * max(abs(values[state]) + abs(mdp.reward(state)) for state in home)
         least, greatest = min(change.values()), max(change.values())
         if least > noise:
-            return Fate.GAINING
+            return Fate.GAINING, set(best.values())
         if greatest < -noise:
-            return Fate.LOSING
+            return Fate.LOSING, set()
         if greatest - least <= noise:
             break
         for state in home:
             values[state] += change[home[state]] / 2
-    return Fate.UNDECIDED
+    return Fate.UNDECIDED, set()

@@ -13,7 +13,7 @@ from .model import MDP, Model
 
 CAUSES = {
     Fate.LOSING: "is -inf for {}: no terminal state is surely reachable, and reward drains forever",
-    Fate.GAINING: "is +inf for {}: reward can be gained forever, so it is unbounded",
+    Fate.GAINING: "is +inf for {}: unbounded reward can be gained without reaching a terminal",
     Fate.UNDECIDED: "cannot be established for {}: an endless cycle of rewards is within reach "
     "that neither surely gains nor surely loses",
 }

@@ -1,5 +1,6 @@
 """One step of lookahead: the vocabulary in which every algorithm is written."""
 
+import math
 from collections.abc import Sequence
 
 from .checks import check_lookahead
@@ -50,14 +51,16 @@ def backup(mdp: Model, state: int, utilities: Sequence[float], gamma: float) -> 
     return mdp.reward(state) + max(values, default=0.0)
 
 
-def best_actions(mdp: Model, state: int, utilities: Sequence[float], gamma: float) -> list[int]:
-    """The actions tied for the best lookahead, ascending."""
+def best_actions(
+    mdp: Model, state: int, utilities: Sequence[float], gamma: float, widest: float = math.inf
+) -> list[int]:
+    """The actions tied for the best lookahead, ascending. No tie is wider than `widest`."""
     values, sizes = {}, {}
     for action in mdp.actions(state):
         values[action] = lookahead(mdp, state, utilities, action, gamma)
         future = magnitude(mdp, state, utilities, action)
         sizes[action] = abs(mdp.action_reward(state, action)) + gamma * future
-    return tied_for_best(values, sizes) if values else []
+    return tied_for_best(values, sizes, widest) if values else []
 
 
 def magnitude(mdp: Model, state: int, utilities: Sequence[float], action: int) -> float:
@@ -68,11 +71,14 @@ def magnitude(mdp: Model, state: int, utilities: Sequence[float], action: int) -
     return total
 
 
-def tied_for_best(values: dict[int, float], sizes: dict[int, float]) -> list[int]:
+def tied_for_best(
+    values: dict[int, float], sizes: dict[int, float], widest: float = math.inf
+) -> list[int]:
     """The tie rule: the actions whose value only rounding separates from the best."""
     best = max(values, key=values.__getitem__)
-    return [
-        action
-        for action, value in values.items()
-        if value == values[best] or values[best] - value < TIE * max(sizes[best], sizes[action])
-    ]
+
+    def is_tied(action: int) -> bool:
+        window = min(TIE * max(sizes[best], sizes[action]), widest)
+        return values[action] == values[best] or values[best] - values[action] < window
+
+    return list(filter(is_tied, values))

@@ -31,4 +31,4 @@ class Result:
 
     @cached_property
     def _optimal_actions(self) -> OptimalActions:
-        return OptimalActions(self.mdp, self.gamma, self.utilities, self.policy)
+        return OptimalActions(self.mdp, self.gamma, self.utilities, self.policy, self.error_bound)

@@ -4,7 +4,6 @@ import pytest
 
 import tabmdp
 from tabmdp import extras
-from tabmdp.pure.storage.rows import TYPE_CODES
 
 
 @pytest.fixture(params=["c", "python"])
@@ -26,7 +25,11 @@ def round_trip(mdp, folder, suffix):
 
 
 def contents(mdp):
-    arrays = [getattr(mdp.rows, name).tolist() for name in TYPE_CODES]
+    """All that a model says, however its rows share their storage."""
+    arrays = [
+        (mdp.reward(s), mdp.is_terminal(s), [(a, mdp.outcomes(s, a)) for a in mdp.actions(s)])
+        for s in mdp.states
+    ]
     names = [each and list(each) for each in mdp.names]
     return arrays, names, mdp.num_actions, mdp.start, mdp.rho, mdp.gamma, mdp.shape
 

@@ -78,7 +78,9 @@ def test_repeated_successors_add_up_unless_their_rewards_differ():
 
 
 def test_rows_with_one_distribution_keep_their_own_rewards():
-    mdp = model({0: go(0, 1), 1: go(0, 2), 2: [(0.5, 0, 0), (0.5, 0, 4)]})
+    paid = [(1, 1, 1), (2, 2, 2), (0, 4, 4)]
+    choices = {a: list(zip((0.5, 0.25, 0.25), (0, 1, 2), paid[a], strict=True)) for a in range(3)}
+    mdp = model(choices, {}, {}, terminal=[1, 2])
     assert mdp.rows.distribution.tolist() == [0, 0, 1]
     assert [mdp.outcomes(0, a)[0][2] for a in range(3)] == [1, 2, 0]
 

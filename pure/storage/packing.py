@@ -12,6 +12,7 @@ from .rows import Rows
 from .sources import Outcome, Source, Table
 
 SUM_TOLERANCE = 5e-6  # admits float32 rows and thirds, sixths or sevenths typed to six places
+SHARED_LENGTH = 3  # a shorter distribution is quicker to repeat than to look up
 MAX_STATES = 200_000_000
 MAX_ENTRIES = 2**31 - 1  # of rows, and of stored transitions: offsets have 32 bits
 
@@ -36,16 +37,22 @@ class RowError(ModelError):
 def pack(source: Source, frame: Frame) -> Rows:
     first_row, actions, distribution = array("i", [0]), array("i"), array("i")
     action_rewards = array("d")
-    numbers: dict[tuple[Outcome, ...], int] = {}  # of the different distributions, in order
+    stored: list[list[Outcome]] = []
+    numbers: dict[tuple[Outcome, ...], int] = {}  # within `stored`, of those worth sharing
     for state in range(len(frame.rewards)):
         for action, outcomes in tidy_rows(source, frame, state):
             mean, outcomes = split_reward(outcomes)
             actions.append(action)
             action_rewards.append(mean)
-            distribution.append(numbers.setdefault(tuple(outcomes), len(numbers)))
+            number = len(stored)
+            if len(outcomes) >= SHARED_LENGTH:
+                number = numbers.setdefault(tuple(outcomes), number)
+            if number == len(stored):
+                stored.append(outcomes)
+            distribution.append(number)
         first_row.append(len(actions))
 
-    probabilities, successors, paid = ([o[k] for each in numbers for o in each] for k in range(3))
+    probabilities, successors, paid = ([o[k] for each in stored for o in each] for k in range(3))
     return Rows.of(
         frame.num_actions,
         rewards=frame.rewards,
@@ -54,7 +61,7 @@ def pack(source: Source, frame: Frame) -> Rows:
         actions=actions,
         action_rewards=action_rewards if any(action_rewards) else (),
         distribution=distribution,
-        first_entry=accumulate(map(len, numbers), initial=0),
+        first_entry=accumulate(map(len, stored), initial=0),
         successors=successors,
         probabilities=probabilities,
         transition_rewards=paid if any(paid) else (),
@@ -115,7 +122,9 @@ def split_reward(outcomes: list[Outcome]) -> tuple[float, list[Outcome]]:
     """r(s,a) and the outcomes, whose rewards become 0 if they are all just r(s,a)."""
     if len({reward for _, _, reward in outcomes}) == 1:
         return outcomes[0][2], [(chance, successor, 0.0) for chance, successor, _ in outcomes]
-    mean = 0.0
+    mean = size = 0.0
     for chance, _, reward in outcomes:
         mean += chance * reward
-    return mean, outcomes
+        size += chance * abs(reward)
+    # A fair gamble pays nothing. At γ = 1, a mean left over from rounding would add up to ±∞.
+    return (0.0 if abs(mean) <= len(outcomes) * 2.0**-52 * size else mean), outcomes

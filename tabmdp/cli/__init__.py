@@ -17,6 +17,8 @@ COMMANDS = {
     "catmouse": ("catmouse.catmouse", "each mouse against each cat (Waterloo, Question 9)"),
     "learn": ("learn.learn", "learn from trials, and measure the error against the truth"),
     "check": ("check.check", "cross-check lab code in C, or any program's answers"),
+    "show": ("show.show", "a picture, or a page that steps through the algorithms"),
+    "play": ("play.play", "watch a policy at work in the terminal"),
     "convert": ("convert.convert", "write a model in another format"),
     "value_iteration": ("lab.value_iteration", "the lab's program: a utility per line"),
     "policy_iteration": ("lab.policy_iteration", "the lab's program: an action per line"),

@@ -1,11 +1,21 @@
-"""`solve` and `evaluate`: utilities with a bound on their error."""
+"""`solve` and `evaluate`: iterate by whatever is fastest, then prove how close that came."""
 
-from collections.abc import Callable, Sequence
+import math
+import os
+import warnings
+from collections.abc import Sequence
+from numbers import Real
 
+from ..optimal import SMALL
 from ..pure import MDP, ModelError
-from ..pure.checks import check_gamma, check_policy, check_positive
+from ..pure.checks import check_count, check_gamma, check_one_per_state, check_positive
 from ..result import Result
-from ..worlds.backends import resolve, textbook
+from ..worlds.backends import resolve, why_no_accel
+from .discounted import solve_discounted
+from .interface import Problem
+from .plain import PlainProblem
+from .stopping import Goal, Progress
+from .undiscounted import evaluate_undiscounted, solve_undiscounted
 
 
 def solve(
@@ -16,12 +26,26 @@ def solve(
     threads: int | None = None,
     *,
     utilities: Sequence[float] | None = None,
-    progress: Callable[[int, float], object] | None = None,
+    progress: Progress | None = None,
 ) -> Result:
-    """The optimal utilities and policy."""
-    gamma = discount(mdp, gamma)
-    policy = textbook(backend).policy_iteration(mdp, gamma=gamma, epsilon=1e-6)
-    return evaluate(mdp, policy, gamma, tolerance, backend)
+    """The optimal utilities and policy, with a proof that `error_bound ≤ tolerance`.
+
+    Following the policy loses at most 4·error_bound. The default tolerance is 1e-6, or the least
+    that rounding allows if that is more; what cannot be proved raises `ModelError`.
+    `utilities` is a guess to start from, such as an earlier result's. `progress(rounds, bound)`
+    is called after every round.
+    """
+    gamma, goal, start = (
+        discount(mdp, gamma),
+        _goal(mdp, tolerance, progress),
+        _start(mdp, utilities),
+    )
+    problem = _problem(mdp, backend, threads)
+    if gamma < 1:
+        solution = solve_discounted(problem, gamma, goal, start)
+    else:
+        solution = solve_undiscounted(mdp, problem, goal, start)
+    return Result(mdp, gamma, *solution, resolve(backend))
 
 
 def evaluate(
@@ -33,19 +57,58 @@ def evaluate(
     threads: int | None = None,
     *,
     utilities: Sequence[float] | None = None,
-    progress: Callable[[int, float], object] | None = None,
+    progress: Progress | None = None,
 ) -> Result:
-    """The utilities of following a policy."""
-    gamma = discount(mdp, gamma)
-    tolerance = 1e-6 if tolerance is None else check_positive("tolerance", tolerance)
-    epsilon = tolerance * max(1 - gamma, 1e-6) / 2
-    utilities = textbook(backend).policy_evaluation(policy, mdp, gamma=gamma, epsilon=epsilon)
-    bound = tolerance if gamma < 1 else float("inf")  # a last change proves nothing at γ = 1
-    return Result(mdp, gamma, utilities, check_policy(mdp, policy), bound, resolve(backend))
+    """The utilities of following a policy, with the same proof and settings as `solve`."""
+    gamma, goal, start = (
+        discount(mdp, gamma),
+        _goal(mdp, tolerance, progress),
+        _start(mdp, utilities),
+    )
+    problem, policy = _problem(mdp, backend, threads).restricted(policy)
+    if gamma < 1:
+        solution = solve_discounted(problem, gamma, goal, start)
+    else:
+        solution = evaluate_undiscounted(mdp, problem, goal, start)
+    return Result(mdp, gamma, solution.utilities, policy, solution.error_bound, resolve(backend))
 
 
 def discount(mdp: MDP, gamma: float | None) -> float:
     """The given γ, or else the world's usual one."""
+    if not isinstance(mdp, MDP):
+        raise ModelError(f"expected a model, not {type(mdp).__name__}; get one from tabmdp.load")
     if gamma is None and mdp.gamma is None:
         raise ModelError("this model has no usual discount; give gamma")
     return check_gamma(mdp.gamma if gamma is None else gamma)
+
+
+def _goal(mdp: MDP, tolerance: float | None, progress: Progress | None) -> Goal:
+    tolerance = None if tolerance is None else check_positive("tolerance", tolerance)
+    return Goal(tolerance, progress, mdp.num_states)
+
+
+def _start(mdp: MDP, utilities: Sequence[float | None] | None) -> list[float] | None:
+    """A guess may have holes, as a result at γ = 1 or a learner's has: None, or ±inf."""
+    if utilities is None:
+        return None
+    check_one_per_state(mdp, "the list of utilities", utilities)
+    if not all(issubclass(kind, Real | None) for kind in set(map(type, utilities))):
+        raise ModelError("the utilities to start from must be numbers")
+    return [value if value is not None and math.isfinite(value) else 0.0 for value in utilities]
+
+
+def _problem(mdp: MDP, backend: str, threads: int | None) -> Problem:
+    threads = _cores() if threads is None else check_count("threads", threads, least=1)
+    if resolve(backend) == "accel":
+        from .fast import FastProblem
+
+        return FastProblem(mdp, threads)
+    problem = PlainProblem(mdp)
+    if backend == "auto" and problem.survey.transitions > SMALL:
+        message = f"solving in pure Python, which is very much slower, because {why_no_accel()}"
+        warnings.warn(message, RuntimeWarning, stacklevel=3)
+    return problem
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

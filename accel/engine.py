@@ -1,0 +1,139 @@
+"""The solver's C kernels, as `tabmdp.solving` calls them."""
+
+from array import array
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from ..pure.model import MDP
+from .binding import Bound, pointer, to_list
+from .native import Pointer, ffi, keep, lib, run
+
+JACOBI, ILU, BICGSTAB, DIRECT = lib.TM_JACOBI, lib.TM_ILU, lib.TM_BICGSTAB, lib.TM_DIRECT
+
+
+class Correction(NamedTuple):
+    """See `tm_correction_report`."""
+
+    achieved: float
+    rate: float
+    steps: int
+
+
+class NativeModel:
+    """A model, or a smaller one that C made to stand for it. `owner` keeps its memory alive."""
+
+    def __init__(self, struct: Pointer, survey: Pointer, owner: object) -> None:
+        self.struct, self.survey, self.owner = struct, survey, owner
+        self.num_states: int = struct.num_states
+
+    @classmethod
+    def of(cls, mdp: MDP) -> "NativeModel":
+        bound = Bound(mdp)
+        return cls(bound.struct, bound.storage.survey, bound)
+
+    def restricted(self, rows: Pointer) -> "NativeModel":
+        struct, memory = keep(lib.tm_restrict, self.struct, rows)
+        survey = ffi.new("tm_survey *", self.survey[0])
+        survey.transitions *= struct.num_rows / max(self.struct.num_rows, 1)
+        return NativeModel(ffi.new("tm_mdp *", struct), survey, (self, memory))
+
+    def fates(self) -> bytes:
+        found = ffi.new("uint8_t[]", self.num_states)
+        run(lib.tm_fates, self.struct, ffi.NULL, found)
+        return bytes(ffi.buffer(found))
+
+    def actions(self, rows: Pointer) -> list[int]:
+        """Uses `rows` up."""
+        run(lib.tm_rows_to_actions, self.struct, rows)
+        return to_list(rows)
+
+    def greedy(self, values: "array[float]", gamma: float, window: float) -> list[int]:
+        rows = ffi.new("int32_t[]", self.num_states)
+        run(lib.tm_greedy_within, self.struct, self.vector(values), gamma, window, rows)
+        return self.actions(rows)
+
+    def largest_excess(self, these: "array[float]", those: "array[float]") -> float:
+        vectors = self.vector(these), self.vector(those)
+        return float(run(lib.tm_largest_excess, *vectors, self.num_states))
+
+    def vector(self, values: "array[float]") -> Pointer:
+        if len(values) != self.num_states:
+            raise ValueError("the vector belongs to another model")
+        return pointer(values, "d")
+
+
+class NativeReduction:
+    """See `tabmdp.solving.reduction`."""
+
+    def __init__(self, original: NativeModel, fates: bytes) -> None:
+        self.original, self.fates = original, ffi.new("uint8_t[]", original.num_states)
+        ffi.buffer(self.fates)[:] = fates
+        struct, memory = keep(lib.tm_reduce, original.struct, self.fates)
+        self.struct = ffi.new("tm_reduction *", struct)
+        reduced = ffi.new("tm_mdp *", struct.mdp)
+        self.model = NativeModel(reduced, original.survey, (original, memory))
+
+    def utilities(self, values: "array[float]") -> list[float]:
+        restored = ffi.new("double[]", self.original.num_states)
+        given = self.original.struct, self.struct, self.fates, self.model.vector(values)
+        run(lib.tm_restore_utilities, *given, restored)
+        return to_list(restored)
+
+    def policy(self, engine: "Engine") -> list[int]:
+        rows = ffi.new("int32_t[]", self.original.num_states)
+        run(lib.tm_restore_policy, self.original.struct, self.struct, engine.rows(), rows)
+        return self.original.actions(rows)
+
+
+class Engine:
+    """A `tm_engine`. Its threads and memory last until the `with` of `Engine.open` ends."""
+
+    def __init__(self, model: NativeModel, handle: Pointer) -> None:
+        self.model, self.handle = model, handle
+
+    @classmethod
+    @contextmanager
+    def open(cls, model: NativeModel, gamma: float, threads: int) -> Iterator["Engine"]:
+        handle = lib.tm_new_engine(model.struct, model.survey, gamma, min(threads, 2**15))
+        if handle == ffi.NULL:
+            raise MemoryError
+        engine = cls(model, handle)
+        try:
+            yield engine
+        finally:
+            engine.handle = None  # so that a late call is an error, not a crash
+            lib.tm_free_engine(handle)
+
+    def values(self) -> "array[float]":
+        values = array("d", [0.0]) * self.model.num_states
+        run(lib.tm_get_values, self.handle, pointer(values, "d"))
+        return values
+
+    def rows(self) -> Pointer:
+        rows = ffi.new("int32_t[]", self.model.num_states)
+        run(lib.tm_get_policy, self.handle, rows)
+        return rows
+
+    def set_values(self, values: Sequence[float]) -> None:
+        run(lib.tm_set_values, self.handle, self.model.vector(array("d", values)))
+
+    def set_terms(self, bonus: float, window: float) -> None:
+        lib.tm_set_terms(self.handle, bonus, window)
+
+    def sweep(self) -> Pointer:
+        return run(lib.tm_sweep, self.handle)
+
+    def shift(self, amount: float) -> None:
+        run(lib.tm_shift, self.handle, amount)
+
+    def relax(self, backwards: bool) -> None:
+        run(lib.tm_relax, self.handle, backwards)
+
+    def renumber(self) -> bool:
+        return bool(run(lib.tm_renumber, self.handle))
+
+    def correct(self, method: int, **plan: float) -> Correction:
+        """See `tm_plan`."""
+        report = run(lib.tm_correct, self.handle, ffi.new("tm_plan *", {"method": method, **plan}))
+        return Correction(report.achieved, report.rate, report.steps)

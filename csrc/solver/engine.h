@@ -1,0 +1,96 @@
+/* The state that the solver's kernels share. */
+#ifndef TM_ENGINE_H
+#define TM_ENGINE_H
+
+#include "../tabmdp_solver.h"
+#include "team.h"
+
+#define TM_INLINE static inline __attribute__((always_inline))
+
+/* Sums and maxima that a task hands back, on cache lines of their own. */
+enum { TM_TOTALS = 8 };
+typedef struct {
+    double sum[TM_TOTALS], max[TM_TOTALS];
+} tm_totals;
+
+/* Pieces of the state numbers. Work whose result depends on the order, such as a Gauss-Seidel
+ * sweep, sees new values only within its own block. The blocks depend on the model's size alone,
+ * so every number of threads gives the same bits. */
+typedef struct {
+    int32_t index, first, end;
+} tm_block;
+
+typedef struct tm_system tm_system;
+
+/* How a state's rows stood when they were last compared. */
+typedef struct {
+    int32_t leader, rival; /* the chosen row, and the other one with the highest ceiling */
+    double ceiling;        /* the rival's */
+} tm_race;
+
+struct tm_engine {
+    tm_mdp mdp;
+    tm_survey survey;
+    double gamma, bonus, window;
+    int32_t num_blocks, num_slices; /* slices are finer, for work in which order does not matter */
+    tm_team *team;
+    tm_totals *totals; /* [slice] */
+    tm_call memory;    /* owns the arrays */
+
+    double *values, *spare; /* [state], both within one array */
+    int32_t *policy;        /* [state] a row, or -1 */
+    bool scattered;         /* whether tm_renumber found no useful order */
+    bool flat;              /* whether all values are still 0 */
+
+    /* Where rows share distributions, a sweep first takes each distribution's EU, once. */
+    double *expected; /* [distribution], or NULL */
+    /* Where rows are long, a sweep skips those that cannot have become the best. A row's lookahead
+     * is at most its ceiling plus `climb`, which grows by the most that any value rose. */
+    double *ceiling;  /* [row], or NULL */
+    tm_race *races;   /* [state] */
+    double *seen;     /* [state] the values at the last sweep */
+    double climb;
+    bool close_races; /* whether many were lost last time */
+
+    /* After tm_renumber, each state's number in the caller's model, and that model's rows. */
+    const int32_t *order, *given_first_row;
+
+    tm_system *system; /* the current policy's equations, once a correction needs them */
+};
+
+static inline void tm_swap_values(tm_engine *engine) {
+    double *updated = engine->spare;
+    engine->spare = engine->values;
+    engine->values = updated;
+}
+
+/* Before a block jumps about in a vector that other cores wrote: it arrives faster in order. */
+static inline void tm_fetch(const tm_engine *engine, const double *vector) {
+    if (engine->scattered && engine->num_blocks <= 4) /* a larger one would not stay */
+        for (int32_t state = 0; state < engine->mdp.num_states; state += 8)
+            (void)*(const volatile double *)(vector + state);
+}
+
+/* system.c: drops what the system remembers of the model. */
+void tm_forget_system(tm_engine *engine);
+
+typedef void tm_kernel(tm_engine *engine, const void *arguments, tm_block block, tm_totals *totals);
+
+/* Runs the kernel on `pieces` even pieces of 0 .. count - 1, and combines their totals. */
+tm_totals tm_run_pieces(tm_engine *engine, tm_kernel *kernel, const void *arguments, int32_t count,
+                        int32_t pieces, tm_call *call);
+
+static inline tm_totals tm_run_blocks(tm_engine *engine, tm_kernel *kernel, const void *arguments,
+                                      tm_call *call) {
+    return tm_run_pieces(engine, kernel, arguments, engine->mdp.num_states, engine->num_blocks, call);
+}
+
+static inline tm_totals tm_run_slices(tm_engine *engine, tm_kernel *kernel, const void *arguments,
+                                      tm_call *call) {
+    return tm_run_pieces(engine, kernel, arguments, engine->mdp.num_states, engine->num_slices, call);
+}
+
+/* The roundings that one term goes through in bellman.c, in a distribution of this length. */
+static inline int32_t tm_depth(int32_t length) { return length <= 12 ? length : length / 8 + 11; }
+
+#endif

@@ -1,0 +1,34 @@
+/* The Gauss-Seidel sweep, which carries news of a better policy across many states at once. */
+#include "choice.h"
+#include "expectation.h"
+
+static void keep_old_values(TM_KERNEL_PARAMETERS) {
+    (void)arguments, (void)totals;
+    size_t bytes = (size_t)(block.end - block.first) * sizeof(double);
+    memcpy(engine->spare + block.first, engine->values + block.first, bytes);
+}
+
+TM_INLINE void relax_body(TM_KERNEL_PARAMETERS, int WIDTH, bool ADVERSARY) {
+    (void)totals;
+    const tm_engine e = *engine;
+    const tm_mdp *mdp = &e.mdp;
+    const tm_view view = {e.values, block.first, block.end, e.spare - e.values};
+    int32_t count = block.end - block.first, step = *(const bool *)arguments ? -1 : 1;
+    for (int32_t state = step > 0 ? block.first : block.end - 1; count-- > 0; state += step) {
+        if (e.policy[state] < 0) continue;
+        tm_contest chosen = tm_new_contest(&e, state, e.values[state] - mdp->rewards[state]);
+        TM_ROWS(row, mdp, state) {
+            double expected = tm_expect(mdp, mdp->distribution[row], view, WIDTH, ADVERSARY, true);
+            tm_consider(&chosen, row, tm_action_reward(mdp, row) + e.gamma * expected);
+        }
+        e.values[state] = (mdp->rewards[state] + e.bonus) + chosen.best;
+        e.policy[state] = chosen.row;
+    }
+}
+TM_SPECIALISE(relax, relax_body)
+
+void tm_relax(tm_engine *engine, bool backwards, tm_call *call) {
+    engine->flat = false;
+    tm_run_slices(engine, keep_old_values, NULL, call);
+    tm_run_blocks(engine, relax, &backwards, call);
+}

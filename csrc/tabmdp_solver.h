@@ -1,0 +1,115 @@
+/* The kernels behind `solve`. tabmdp/solving decides what to run and does the proving; unlike the
+ * textbook functions these add in any order that is quick, the same from run to run.
+ */
+#ifndef TABMDP_SOLVER_H
+#define TABMDP_SOLVER_H
+
+#include "tabmdp.h"
+
+/* ---- survey.c: what the rounding analysis needs to know of a model ---- */
+
+typedef struct {
+    int32_t longest;   /* entries in a distribution */
+    int32_t depth;     /* the most roundings that one term of EU goes through */
+    double drift;      /* the most that a distribution's sum is off 1 */
+    double gain, loss; /* the most that one step's rewards can add, and take away */
+    double transitions; /* counting a shared distribution once for each of its rows */
+} tm_survey;
+
+tm_survey tm_survey_of(const tm_mdp *mdp, tm_call *call);
+
+/* ---- engine.c: a vector of values on its way to the utilities ---- */
+
+typedef struct tm_engine tm_engine;
+
+/* Starts from zeros. The model's arrays must outlive the engine. NULL without memory. */
+tm_engine *tm_new_engine(const tm_mdp *mdp, const tm_survey *survey, double gamma, int32_t threads);
+void tm_free_engine(tm_engine *engine);
+
+/* The vectors are [state]. */
+void tm_get_values(const tm_engine *engine, double *values, tm_call *call);
+void tm_get_policy(const tm_engine *engine, int32_t *policy, tm_call *call);
+/* A state without actions keeps its reward, whatever `values` says. */
+void tm_set_values(tm_engine *engine, const double *values, tm_call *call);
+/* From now on every step pays `bonus` more, and ties are at most `window` wide. */
+void tm_set_terms(tm_engine *engine, double bonus, double window);
+
+/* ---- renumbering.c ---- */
+
+/* Makes neighbours have nearby numbers within the engine, if that is possible. Says if they do. */
+bool tm_renumber(tm_engine *engine, tm_call *call);
+
+/* ---- bellman.c ---- */
+
+typedef struct {
+    double low, high; /* of Tv - v, over the states with actions */
+    double size;      /* the largest |v| or |Tv| among them */
+    double above, below; /* how far v reaches on each side of 0, over all states */
+    double switched;  /* states whose action changed */
+    double fixed;     /* states without actions */
+} tm_sweep_report;
+
+/* v <- Tv, every state from the old vector; the policy becomes greedy for the old vector. */
+tm_sweep_report tm_sweep(tm_engine *engine, tm_call *call);
+/* Adds to the value of every state with actions. */
+void tm_shift(tm_engine *engine, double amount, tm_call *call);
+
+/* ---- relaxation.c ---- */
+
+/* A Gauss-Seidel sweep: each state in turn, using the new values at once. */
+void tm_relax(tm_engine *engine, bool backwards, tm_call *call);
+
+/* ---- corrections.c: move v toward the utilities of the current policy ---- */
+
+typedef enum {
+    TM_JACOBI,   /* plain sweeps, which are enough where the chain mixes quickly */
+    TM_ILU,      /* incomplete LU, repeated: it never overshoots */
+    TM_BICGSTAB, /* the same factors as a preconditioner; v stays as it is if that fails */
+    TM_DIRECT    /* elimination, in memory that is quadratic in the states */
+} tm_method;
+
+typedef struct {
+    double achieved; /* the factor by which the residual shrank */
+    double rate;     /* the same, for one step near the end */
+    int32_t steps;
+} tm_correction_report;
+
+typedef struct {
+    tm_method method;
+    double reduction; /* stop once the residual has shrunk by this factor, */
+    int32_t steps;    /* or after this many steps, */
+    double slow;      /* or, for TM_JACOBI, when the rate is worse than this */
+    double lumping;   /* the share of what the factors leave out that goes onto their diagonal */
+    double leak;      /* what a step loses in the equations: 1 - gamma, or more to damp them */
+} tm_plan;
+
+/* TM_JACOBI must follow a sweep, whose residual it uses. */
+tm_correction_report tm_correct(tm_engine *engine, const tm_plan *plan, tm_call *call);
+
+/* ---- reduction.c: see tabmdp/solving/reduction.py ---- */
+
+/* Its arrays are scratch memory of `call`, or the original's. */
+typedef struct {
+    tm_mdp mdp;
+    const int32_t *place;  /* [original state] the state that stands for it */
+    const int32_t *origin; /* [row] the original row, or -1 */
+    const uint8_t *resting; /* [original row] */
+} tm_reduction;
+
+/* The model in which the policy's actions are the only ones. */
+tm_mdp tm_restrict(const tm_mdp *mdp, const int32_t *policy, tm_call *call);
+tm_reduction tm_reduce(const tm_mdp *mdp, const uint8_t *fates, tm_call *call);
+/* Turns a policy of the reduced model into one of the original; both are [state]. */
+void tm_restore_policy(const tm_mdp *mdp, const tm_reduction *reduction, const int32_t *reduced,
+                       int32_t *policy, tm_call *call);
+/* The same for utilities, with the infinite ones filled in. */
+void tm_restore_utilities(const tm_mdp *mdp, const tm_reduction *reduction, const uint8_t *fates,
+                          const double *reduced, double *utilities, tm_call *call);
+
+/* The largest these[i] - those[i], and at least 0. */
+double tm_largest_excess(const double *these, const double *those, int32_t count, tm_call *call);
+/* tm_greedy_policy, with ties at most `window` wide. */
+void tm_greedy_within(const tm_mdp *mdp, const double *utilities, double gamma, double window,
+                      int32_t *policy, tm_call *call);
+
+#endif

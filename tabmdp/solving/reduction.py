@@ -1,0 +1,86 @@
+"""Smaller models that stand for a model. The twin of csrc/solver/reduction.c.
+
+At γ = 1 the infinite states are cut off, with every move that risks one. Each resting place, where
+getting about is free, becomes one of its states: that one has all the ways out, and a move to an
+added terminal for staying forever. The place's other states just lead to it.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from ..pure import MDP
+from ..pure.fates import Fate, pay, resting_moves, resting_places
+from ..pure.graph import approach, moves_of, owners, successors
+from ..pure.storage.rows import Rows
+from ..pure.storage.sources import Outcome, Table
+from ..worlds.backends import build_mdp
+
+
+def restrict(mdp: MDP, policy: Sequence[int]) -> MDP:
+    """The model in which the policy's actions are the only ones."""
+    found = [mdp.rows.find(state, action) for state, action in enumerate(policy)]
+    kept = [row for row in found if row is not None]
+    first_row = [0]
+    for row in found:
+        first_row.append(first_row[-1] + (row is not None))
+    arrays: dict[str, Any] = vars(mdp.rows) | {
+        "first_row": first_row,
+        "actions": [mdp.rows.actions[row] for row in kept],
+        "action_rewards": [mdp.rows.action_reward(row) for row in kept],
+        "distribution": [mdp.rows.distribution[row] for row in kept],
+    }
+    return replace(mdp, rows=Rows.of(**arrays))
+
+
+class Reduced:
+    def __init__(self, mdp: MDP, fates: bytes) -> None:
+        self.original, self.fates = mdp, fates
+        moves = moves_of(mdp)
+        self.resting, self.place = resting_moves(mdp, moves), list(mdp.states)
+        for loop in resting_places(mdp, moves) if mdp.rho > 0 else ():
+            home = min(owners(loop))
+            for state in owners(loop):
+                self.place[state] = home
+
+        self.origins: list[list[tuple[int, int]]] = [[] for _ in mdp.states]  # [state][action]
+        for move in sorted(moves - self.resting):
+            if all(fates[state] <= Fate.RESTING for state in (move[0], *successors(mdp, move))):
+                self.origins[self.place[move[0]]].append(move)
+        choices = [self._choices(state) for state in mdp.states] + [{}]
+        self.mdp = build_mdp(
+            Table.of(choices),
+            num_actions=max(map(len, choices)),
+            rewards=[0.0 if mdp.actions(s) else mdp.reward(s) for s in mdp.states] + [0.0],
+            terminal=[state for state, its in enumerate(choices) if not its],
+        ).with_adversary(mdp.rho)
+
+    def _choices(self, state: int) -> dict[int, list[Outcome]]:
+        mdp = self.original
+        rows = [
+            [(chance, successor, pay(mdp, move)) for chance, successor in mdp.transitions(*move)]
+            for move in self.origins[state]
+        ]
+        if self.fates[state] == Fate.RESTING:
+            rows.append(
+                [(1.0, mdp.num_states if self.place[state] == state else self.place[state], 0.0)]
+            )
+        return dict(enumerate(rows))
+
+    def utilities(self, values: Sequence[float]) -> list[float]:
+        infinite = {Fate.LOSING.value: -math.inf, Fate.GAINING.value: math.inf}
+        return [
+            infinite.get(fate, values[home])
+            for fate, home in zip(self.fates, self.place, strict=True)
+        ]
+
+    def policy(self, reduced: Sequence[int]) -> list[int]:
+        """Rest, unless the place has a way out to take: then head for that."""
+        policy = [min(self.original.actions(state), default=0) for state in self.original.states]
+        chosen = {
+            moves[a] for moves, a in zip(self.origins, reduced, strict=False) if a < len(moves)
+        }
+        for state, action in [*sorted(self.resting, reverse=True), *chosen]:
+            policy[state] = action
+        return approach(self.original, self.resting, owners(chosen), policy)
