@@ -3,7 +3,8 @@
 from argparse import ArgumentParser, Namespace, _ActionsContainer
 
 from ..formats import load
-from ..pure import MDP
+from ..pure import MDP, ModelError
+from ..worlds import cat_and_mouse
 from ..worlds.backends import BACKENDS
 
 
@@ -15,10 +16,18 @@ def add_model(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--rho", type=float, help="add an adversary, who leaves this share of moves to chance"
     )
+    parser.add_argument("--side", type=int, help="of catmouse's board (4)")
+
+
+def side_from(arguments: Namespace) -> int | None:
+    if arguments.side is not None and arguments.model != "catmouse":
+        raise ModelError("--side is for catmouse alone")
+    return None if arguments.side is None else int(arguments.side)
 
 
 def model_from(arguments: Namespace) -> MDP:
-    mdp = load(arguments.model)
+    side = side_from(arguments)
+    mdp = load(arguments.model) if side is None else cat_and_mouse(side)
     return mdp if arguments.rho is None else mdp.with_adversary(arguments.rho)
 
 

@@ -15,8 +15,8 @@ from ..formats.policies import parse_any_policy
 from ..formats.results import AnyResult, to_csv, to_json
 from ..pure import MDP, ModelError
 from ..result import Result
-from ..views.terminal import draw
 from . import options
+from .pictures import print_picture
 from .progress import progress_line
 
 SETTINGS = ("gamma", "tolerance", "backend", "threads")
@@ -112,9 +112,7 @@ def _report(result: AnyResult, arguments: Namespace) -> None:
         save_result(result, arguments.output)
         print(_summary(result), file=sys.stderr)
     else:
-        encoding = sys.stdout.encoding
-        picture = draw(_drawable(result), unicode=encoding.lower().startswith("utf"))
-        print(picture.encode(encoding, "backslashreplace").decode(encoding))
+        print_picture(_drawable(result))
         print(f"\n{_summary(result)}")
 
 
