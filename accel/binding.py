@@ -17,7 +17,15 @@ C_TYPES = {"d": "double[]", "i": "int32_t[]", "q": "int64_t[]", "B": "uint8_t[]"
 
 def pointer(buffer: Any, code: str) -> Pointer:
     """The buffer's own memory, kept alive and in place by the result; NULL if it is empty."""
-    return ffi.from_buffer(C_TYPES[code], buffer) if len(buffer) else ffi.NULL
+    if not len(buffer):
+        return ffi.NULL
+    if not isinstance(buffer, memoryview):
+        return ffi.from_buffer(C_TYPES[code], buffer)
+    # Hold on to what the view shows, and not to the view: some versions of Python crash when
+    # they collect a cycle of garbage in which a view is still lent out.
+    whole = ffi.from_buffer(buffer.obj)
+    with ffi.from_buffer(buffer) as part:
+        return ffi.gc(ffi.cast(C_TYPES[code].replace("[]", "*"), part), lambda _: whole)
 
 
 class Storage:

@@ -3,11 +3,11 @@
 from array import array
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from ..pure.model import MDP
 from .binding import Bound, pointer, to_list
-from .native import Pointer, ffi, keep, lib, run
+from .native import Pointer, ffi, keep, lib, remember, run
 
 JACOBI, ILU, BICGSTAB, DIRECT = lib.TM_JACOBI, lib.TM_ILU, lib.TM_BICGSTAB, lib.TM_DIRECT
 
@@ -18,6 +18,30 @@ class Correction(NamedTuple):
     achieved: float
     rate: float
     steps: int
+
+
+class Peers(Protocol):
+    """The other processes of a solve: see `tm_peers`. Each argument is a buffer of doubles."""
+
+    @property
+    def own(self) -> range: ...
+
+    def exchange(self, vector: Any) -> None: ...
+
+    def combine(self, totals: Any) -> None: ...
+
+
+@ffi.def_extern(error=1, onerror=remember)  # type: ignore[untyped-decorator]
+def tm_exchange(context: Pointer, vector: Pointer) -> int:
+    peers, states = ffi.from_handle(context)
+    peers.exchange(ffi.buffer(vector, 8 * states))
+    return 0
+
+
+@ffi.def_extern(error=1, onerror=remember)  # type: ignore[untyped-decorator]
+def tm_combine(context: Pointer, totals: Pointer, count: int) -> int:
+    ffi.from_handle(context)[0].combine(ffi.buffer(totals, 2 * 8 * count))
+    return 0
 
 
 class NativeModel:
@@ -104,6 +128,14 @@ class Engine:
         finally:
             engine.handle = None  # so that a late call is an error, not a crash
             lib.tm_free_engine(handle)
+
+    def join(self, peers: Peers) -> None:
+        first, end = peers.own.start, peers.own.stop
+        if not 0 <= first <= end <= self.model.num_states:
+            raise ValueError("the states belong to another model")
+        self.context = ffi.new_handle((peers, self.model.num_states))
+        fields = [first, end, self.context, lib.tm_exchange, lib.tm_combine]
+        lib.tm_join(self.handle, ffi.new("tm_peers *", fields))
 
     def values(self) -> "array[float]":
         values = array("d", [0.0]) * self.model.num_states

@@ -25,11 +25,12 @@ Pointer = Any  # cffi's objects have no types
 _pending = threading.local()
 
 
-def _remember(kind: type, exception: BaseException, traceback: object) -> None:
+def remember(kind: type, exception: BaseException, traceback: object) -> None:
+    """A callback's exception cannot pass through C. The call raises it once C has returned."""
     _pending.exception = exception
 
 
-@ffi.def_extern(error=1, onerror=_remember)  # type: ignore[untyped-decorator]
+@ffi.def_extern(error=1, onerror=remember)  # type: ignore[untyped-decorator]
 def tm_interrupted() -> int:
     """Merely running Python code lets it handle signals. If a handler raises, C sees `error`."""
     return 0

@@ -70,29 +70,27 @@ def _trimmed(buffer: Any, size: int) -> Any:
     return buffer[:size] if 2 * size > len(buffer) else buffer[:size].tobytes()
 
 
-def _borrowed(values: Any, code: str) -> Pointer:
-    """C's view of the values: their own memory if it has the right type, and else a copy."""
+def _typed(values: Any, code: str) -> Any:
+    """The values in C's type: their own memory if it fits, and else a copy."""
     try:
         view = memoryview(values)
     except TypeError:
-        return pointer(array(code, values), code)
-    kind = "d" if code == "d" else "ilq"
-    fits = view.format in kind and view.itemsize == array(code).itemsize
-    if fits and view.ndim == 1 and view.contiguous:
-        return pointer(view, code)
-    return pointer(array(code, values), code)
+        return array(code, values)
+    fits = view.format in ("d" if code == "d" else "ilq") and view.itemsize == array(code).itemsize
+    return view if fits and view.ndim == 1 and view.contiguous else array(code, values)
 
 
-def _length(address: Pointer) -> int:
-    return len(address) if address != ffi.NULL else 0
+def _borrowed(values: Any, code: str) -> Pointer:
+    return pointer(_typed(values, code), code)
 
 
 class _Table:
     function = lib.tm_pack_table
 
     def __init__(self, table: Table) -> None:
-        self.pointers = {n: _borrowed(getattr(table, n), code) for n, code in TABLE_CODES.items()}
-        size = {name: _length(address) for name, address in self.pointers.items()}
+        arrays = {name: _typed(getattr(table, name), code) for name, code in TABLE_CODES.items()}
+        self.pointers = {name: pointer(arrays[name], code) for name, code in TABLE_CODES.items()}
+        size = {name: len(values) for name, values in arrays.items()}
         self.rows, self.entries = size["actions"], size["probabilities"]
         if not (
             size["first_row"] == table.num_states + 1

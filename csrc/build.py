@@ -11,7 +11,12 @@ strict = os.environ.get("TABMDP_REQUIRE_C") == "1"
 
 ffi = FFI()
 ffi.cdef(interface["declarations"]())
-ffi.cdef('#define TM_INTERFACE ...\nextern "Python" int tm_interrupted(void);')
+ffi.cdef("""
+    #define TM_INTERFACE ...
+    extern "Python" int tm_interrupted(void);
+    extern "Python" int tm_exchange(void *context, double *vector);
+    extern "Python" int tm_combine(void *context, double *totals, int32_t count);
+""")
 ffi.set_source(
     "_tabmdp",
     "".join(f'#include "{header.name}"\n' for header in interface["headers"]()),

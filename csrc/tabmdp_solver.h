@@ -26,8 +26,19 @@ typedef struct tm_engine tm_engine;
 tm_engine *tm_new_engine(const tm_mdp *mdp, const tm_survey *survey, double gamma, int32_t threads);
 void tm_free_engine(tm_engine *engine);
 
+/* The other processes of a solve. The engine then works on states first .. end - 1 only, and the
+ * rest stand for states of the others. A callback returns 0, or else the call is interrupted. */
+typedef struct {
+    int32_t first, end;
+    void *context;
+    int (*exchange)(void *context, double *vector); /* fills in the others' elements */
+    int (*combine)(void *context, double *totals, int32_t count); /* [count] sums, [count] maxima */
+} tm_peers;
+
+void tm_join(tm_engine *engine, const tm_peers *peers);
+
 /* The vectors are [state]. */
-void tm_get_values(const tm_engine *engine, double *values, tm_call *call);
+void tm_get_values(tm_engine *engine, double *values, tm_call *call);
 void tm_get_policy(const tm_engine *engine, int32_t *policy, tm_call *call);
 /* A state without actions keeps its reward, whatever `values` says. */
 void tm_set_values(tm_engine *engine, const double *values, tm_call *call);

@@ -1,7 +1,9 @@
 """Nothing that Python passes takes C out of bounds, and Ctrl-C stops it."""
 
 import dataclasses
+import gc
 import signal
+import weakref
 from array import array
 
 import pytest
@@ -65,3 +67,15 @@ def test_ctrl_c_stops_a_run_that_would_take_years(ctrl_c_soon):
     with pytest.raises(KeyboardInterrupt):
         accel.run_trials(mdp, agent, 10**15)
     assert accel.run_trials(mdp, agent, 1) >= 5
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+def test_a_model_can_be_collected_in_a_cycle_of_garbage():
+    for _ in range(3):
+        mdp = tabmdp.load("catmouse")
+        cycle = [mdp, accel.PassiveADPAgent(mdp, [0] * 256, gamma=0.9, epsilon=1e-6)]
+        cycle.append(cycle)
+        watcher = weakref.ref(mdp)
+        del mdp, cycle
+        gc.collect()
+        assert watcher() is None

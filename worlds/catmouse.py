@@ -1,13 +1,14 @@
 """The Waterloo assignment's cat and mouse, on a board of any size."""
 
 from array import array
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..pure import MDP, ModelError
 from ..pure.checks import check_count
 from ..pure.storage.building import check_size
+from ..pure.storage.names import Names
 from ..pure.storage.sources import Lattice, point
 from .backends import build_mdp
 
@@ -23,22 +24,28 @@ def cat_and_mouse(side: int = 4) -> MDP:
     corners. The mouse starts in the top right corner, and the cat in the bottom left.
     """
     side = check_count("side", side, least=1)
+    start = encode_state(0, side - 1, side - 1, 0, side)
+    return replace(slab(side, range(side)), start=start, names=names(side))
+
+
+def slab(side: int, mouse_rows: range, terminal: Iterable[int] = ()) -> MDP:
+    """The states in which the mouse is in these rows, numbered from 0, with an edge after them."""
     cells = side * side
-    rewards = array("d", [0.0]) * check_size(cells * cells)
-    for corner in {0, cells - 1}:
-        rewards[corner * cells : (corner + 1) * cells] = array("d", [CHEESE]) * cells
-    for cell in range(cells):
-        rewards[cell * cells + cell] += CAUGHT
+    places = range(mouse_rows.start * side, mouse_rows.stop * side)  # of the mouse
+    rewards = array("d", [0.0]) * check_size(len(places) * cells)
+    for index, cell in enumerate(places):
+        if cell in (0, cells - 1):
+            rewards[index * cells : (index + 1) * cells] = array("d", [CHEESE]) * cells
+        rewards[index * cells + cell] += CAUGHT
     moves = [[(1 / len(STEPS), (*mouse, *cat)) for cat in sorted(STEPS)] for mouse in STEPS]
+    lattice = Lattice((len(mouse_rows), side, side, side), moves)
     return build_mdp(
-        Lattice((side,) * 4, moves),
-        num_actions=len(STEPS),
-        rewards=rewards,
-        start=encode_state(0, side - 1, side - 1, 0, side),
-        state_names=Positions(side),
-        action_names=ACTION_NAMES,
-        gamma=0.95,
+        lattice, num_actions=len(STEPS), rewards=rewards, terminal=terminal, gamma=0.95
     )
+
+
+def names(side: int) -> Names:
+    return Names(Positions(side), ACTION_NAMES)
 
 
 def encode_state(mouse_i: int, mouse_j: int, cat_i: int, cat_j: int, side: int = 4) -> int:

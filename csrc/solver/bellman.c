@@ -129,7 +129,8 @@ static void measure_climb(TM_KERNEL_PARAMETERS) {
 
 /* Brings `climb` up to date. False if the ceilings say nothing, and must be set afresh. */
 static bool raise_ceilings(tm_engine *engine, tm_call *call) {
-    tm_totals moved = tm_run_slices(engine, measure_climb, NULL, call);
+    tm_totals moved = tm_run_pieces(engine, measure_climb, NULL, 0, engine->mdp.num_states,
+                                    engine->num_slices, call);
     double rounding = 0x1p-48 * (engine->survey.longest + 16); /* 32 times what a lookahead has */
     double terms = moved.max[SIZE] + fabs(engine->climb) +
                    tm_min(engine->survey.gain, engine->survey.loss);
@@ -140,13 +141,14 @@ static bool raise_ceilings(tm_engine *engine, tm_call *call) {
 }
 
 tm_sweep_report tm_sweep(tm_engine *engine, tm_call *call) {
+    tm_fill_in(engine, engine->values, call);
     bool skip = engine->ceiling && raise_ceilings(engine, call);
     tm_kernel *kernel = engine->flat       ? sweep_from_zeros
                         : engine->expected ? sweep_by_looking_up
                                            : sweep_by_rows;
     if (kernel == sweep_by_looking_up)
-        tm_run_pieces(engine, expect_each, NULL, engine->mdp.num_distributions, engine->num_slices,
-                      call);
+        tm_run_pieces(engine, expect_each, NULL, 0, engine->mdp.num_distributions,
+                      engine->num_slices, call);
     tm_totals all = tm_run_slices(engine, kernel, &skip, call);
     if (all.sum[UNSOUND] != 0) tm_fail(call, TM_OVERFLOW);
 

@@ -68,6 +68,7 @@ static tm_totals finish_operator(tm_engine *engine, step *s, const double *x, do
     s->x = x;
     s->result = result;
     s->against = against;
+    tm_fill_in(engine, engine->system->backward, call);
     return tm_run_blocks(engine, forward, s, call);
 }
 
@@ -147,6 +148,7 @@ static void jacobi(tm_engine *engine, step *s, const tm_plan *plan, tm_correctio
     while (goes_on(plan, report, call) && (report->steps < 2 || report->rate <= plan->slow)) {
         s->alpha = shifts ? (r.max[HIGHEST] - r.max[LOWEST]) / 2 : 0.0;
         tm_run_blocks(engine, centre, s, call);
+        tm_fill_in(engine, engine->system->backward, call);
         r = tm_run_blocks(engine, multiply, s, call);
         record(report, (r.max[HIGHEST] + r.max[LOWEST]) / first);
     }

@@ -19,7 +19,7 @@ static int32_t count_blocks(int32_t states, double work) {
 tm_engine *tm_new_engine(const tm_mdp *mdp, const tm_survey *survey, double gamma, int32_t threads) {
     tm_engine *engine = calloc(1, sizeof *engine);
     if (!engine) return NULL;
-    *engine = (tm_engine){*mdp, *survey, gamma, .flat = true};
+    *engine = (tm_engine){*mdp, *survey, gamma, .peers.end = mdp->num_states, .flat = true};
     size_t states = (size_t)mdp->num_states;
     double most = tm_min(survey->transitions / PARALLEL_WORK + 1, MAX_THREADS);
     threads = (int32_t)tm_max(tm_min(threads, most), 1);
@@ -61,11 +61,23 @@ void tm_free_engine(tm_engine *engine) {
     free(engine);
 }
 
+void tm_join(tm_engine *engine, const tm_peers *peers) {
+    engine->peers = *peers;
+    engine->flat = false; /* the others' values may not be */
+}
+
+void tm_fill_in(const tm_engine *engine, double *vector, tm_call *call) {
+    const tm_peers *peers = &engine->peers;
+    if (peers->exchange && call->status == TM_OK && peers->exchange(peers->context, vector))
+        tm_fail(call, TM_INTERRUPTED);
+}
+
 static int32_t given(const tm_engine *engine, int32_t state) {
     return engine->order ? engine->order[state] : state;
 }
 
-void tm_get_values(const tm_engine *engine, double *values, tm_call *call) {
+void tm_get_values(tm_engine *engine, double *values, tm_call *call) {
+    tm_fill_in(engine, engine->values, call);
     TM_EACH(state, engine->mdp.num_states, call) values[given(engine, state)] = engine->values[state];
 }
 
@@ -98,7 +110,7 @@ typedef struct {
     tm_engine *engine;
     tm_kernel *kernel;
     const void *arguments;
-    int64_t count, pieces;
+    int64_t first, count, pieces;
 } job;
 
 static tm_totals nothing_yet(void) {
@@ -109,16 +121,16 @@ static tm_totals nothing_yet(void) {
 
 static void run_piece(void *context, int32_t index) {
     const job *work = context;
-    tm_block block = {index, (int32_t)(work->count * index / work->pieces),
-                      (int32_t)(work->count * (index + 1) / work->pieces)};
+    tm_block block = {index, (int32_t)(work->first + work->count * index / work->pieces),
+                      (int32_t)(work->first + work->count * (index + 1) / work->pieces)};
     tm_totals totals = nothing_yet();
     work->kernel(work->engine, work->arguments, block, &totals);
     work->engine->totals[index] = totals;
 }
 
-tm_totals tm_run_pieces(tm_engine *engine, tm_kernel *kernel, const void *arguments, int32_t count,
-                        int32_t pieces, tm_call *call) {
-    job work = {engine, kernel, arguments, count, pieces};
+tm_totals tm_run_pieces(tm_engine *engine, tm_kernel *kernel, const void *arguments, int32_t first,
+                        int32_t end, int32_t pieces, tm_call *call) {
+    job work = {engine, kernel, arguments, first, end - first, pieces};
     tm_share(engine->team, run_piece, &work, pieces, call);
     tm_totals all = nothing_yet();
     for (int32_t piece = 0; piece < pieces; piece++)
@@ -127,4 +139,22 @@ tm_totals tm_run_pieces(tm_engine *engine, tm_kernel *kernel, const void *argume
             all.max[i] = tm_max(all.max[i], engine->totals[piece].max[i]);
         }
     return all;
+}
+
+static tm_totals run_in_step(tm_engine *engine, tm_kernel *kernel, const void *arguments,
+                             int32_t pieces, tm_call *call) {
+    const tm_peers *peers = &engine->peers;
+    tm_totals all = tm_run_pieces(engine, kernel, arguments, peers->first, peers->end, pieces, call);
+    if (peers->combine && call->status == TM_OK &&
+        peers->combine(peers->context, (double *)&all, TM_TOTALS))
+        tm_fail(call, TM_INTERRUPTED);
+    return all;
+}
+
+tm_totals tm_run_blocks(tm_engine *engine, tm_kernel *kernel, const void *arguments, tm_call *call) {
+    return run_in_step(engine, kernel, arguments, engine->num_blocks, call);
+}
+
+tm_totals tm_run_slices(tm_engine *engine, tm_kernel *kernel, const void *arguments, tm_call *call) {
+    return run_in_step(engine, kernel, arguments, engine->num_slices, call);
 }

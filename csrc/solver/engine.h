@@ -34,6 +34,7 @@ struct tm_engine {
     double gamma, bonus, window;
     int32_t num_blocks, num_slices; /* slices are finer, for work in which order does not matter */
     tm_team *team;
+    tm_peers peers; /* alone, it has all the states and no callbacks */
     tm_totals *totals; /* [slice] */
     tm_call memory;    /* owns the arrays */
 
@@ -76,19 +77,14 @@ void tm_forget_system(tm_engine *engine);
 
 typedef void tm_kernel(tm_engine *engine, const void *arguments, tm_block block, tm_totals *totals);
 
-/* Runs the kernel on `pieces` even pieces of 0 .. count - 1, and combines their totals. */
-tm_totals tm_run_pieces(tm_engine *engine, tm_kernel *kernel, const void *arguments, int32_t count,
-                        int32_t pieces, tm_call *call);
+/* Runs the kernel on `pieces` even pieces of first .. end - 1, and combines their totals. */
+tm_totals tm_run_pieces(tm_engine *engine, tm_kernel *kernel, const void *arguments, int32_t first,
+                        int32_t end, int32_t pieces, tm_call *call);
 
-static inline tm_totals tm_run_blocks(tm_engine *engine, tm_kernel *kernel, const void *arguments,
-                                      tm_call *call) {
-    return tm_run_pieces(engine, kernel, arguments, engine->mdp.num_states, engine->num_blocks, call);
-}
-
-static inline tm_totals tm_run_slices(tm_engine *engine, tm_kernel *kernel, const void *arguments,
-                                      tm_call *call) {
-    return tm_run_pieces(engine, kernel, arguments, engine->mdp.num_states, engine->num_slices, call);
-}
+/* The same on the engine's own states. Peers must make these three calls in step. */
+tm_totals tm_run_blocks(tm_engine *engine, tm_kernel *kernel, const void *arguments, tm_call *call);
+tm_totals tm_run_slices(tm_engine *engine, tm_kernel *kernel, const void *arguments, tm_call *call);
+void tm_fill_in(const tm_engine *engine, double *vector, tm_call *call);
 
 /* The roundings that one term goes through in bellman.c, in a distribution of this length. */
 static inline int32_t tm_depth(int32_t length) { return length <= 12 ? length : length / 8 + 11; }

@@ -30,5 +30,6 @@ TM_SPECIALISE(relax, relax_body)
 void tm_relax(tm_engine *engine, bool backwards, tm_call *call) {
     engine->flat = false;
     tm_run_slices(engine, keep_old_values, NULL, call);
+    tm_fill_in(engine, engine->spare, call);
     tm_run_blocks(engine, relax, &backwards, call);
 }

@@ -105,7 +105,7 @@ static tm_mdp renumbered(const tm_mdp *mdp, const int32_t *order, const int32_t 
 
 bool tm_renumber(tm_engine *engine, tm_call *call) {
     const tm_mdp *mdp = &engine->mdp;
-    if (engine->order || locality(mdp, NULL, call) > SCATTERED) return true;
+    if (engine->order || engine->peers.exchange || locality(mdp, NULL, call) > SCATTERED) return true;
     int32_t *order = TM_NEW(&engine->memory, int32_t, 2 * (size_t)mdp->num_states);
     if (!order) tm_fail(call, TM_NO_MEMORY);
     int32_t *number = TM_NEW(call, int32_t, mdp->num_states);

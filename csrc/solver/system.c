@@ -217,6 +217,7 @@ static tm_system *new_system(tm_engine *engine) {
 
 double tm_build_system(tm_engine *engine, const tm_plan *plan, tm_call *call) {
     if (!engine->system && !(engine->system = new_system(engine))) tm_fail(call, TM_NO_MEMORY);
+    tm_fill_in(engine, engine->values, call);
     tm_totals all = tm_run_blocks(engine, plan->method == TM_JACOBI ? copy_rows : factor_rows, plan, call);
     if (all.sum[OUT_OF_MEMORY] > 0) tm_fail(call, TM_NO_MEMORY);
     return all.max[RESIDUAL];

@@ -105,7 +105,7 @@ def _check_answers(given: Namespace) -> int:
         raise ModelError("--policy and --utilities go with one model, not with folders")
     if given.tolerance is not None:
         check_positive("the tolerance", given.tolerance)
-    mdp = options.model_from(Namespace(model=given.targets[0], rho=given.rho))
+    mdp = options.model_from(Namespace(model=given.targets[0], rho=given.rho, side=None))
     files = {"policy": given.policy, "utilities": given.utilities}
     figures = {what: _read(path, mdp) for what, path in files.items() if path is not None}
 

@@ -9,12 +9,14 @@ from typing import Any
 
 from .. import solving
 from ..criteria import AverageResult, HorizonResult, solve_average, solve_horizon
+from ..extras import require
 from ..formats import load_policy, result_suffix, save_result
 from ..formats.files import blaming
 from ..formats.policies import parse_any_policy
 from ..formats.results import AnyResult, to_csv, to_json
 from ..pure import MDP, ModelError
 from ..result import Result
+from ..solving.checkpoints import CHECKPOINT_SECONDS
 from . import options
 from .pictures import print_picture
 from .progress import progress_line
@@ -24,6 +26,9 @@ SETTINGS = ("gamma", "tolerance", "backend", "threads")
 
 def solve(parser: ArgumentParser) -> None:
     def run(arguments: Namespace) -> None:
+        if arguments.mpi:
+            _solve_on_ranks(arguments)
+            return
         _check_output(arguments)
         mdp = options.model_from(arguments)
         if arguments.horizon is not None:
@@ -33,12 +38,28 @@ def solve(parser: ArgumentParser) -> None:
             settings = _settings(arguments, "--average", "tolerance", "backend")
             _report(_watched(solve_average, mdp, **settings), arguments)
         else:
-            _report(_watched(solving.solve, mdp, **_settings(arguments)), arguments)
+            _report(
+                _watched(solving.solve, mdp, **_settings(arguments), **_resuming(arguments)),
+                arguments,
+            )
 
     _add_arguments(parser)
     criterion = parser.add_mutually_exclusive_group()
     criterion.add_argument("--horizon", type=int, metavar="N", help="plan for N steps only")
     criterion.add_argument("--average", action="store_true", help="maximise the reward per step")
+    criterion.add_argument(
+        "--mpi", action="store_true", help="share the work among mpiexec's ranks"
+    )
+    parser.add_argument(
+        "--checkpoint", metavar="FILE", help="save progress there, and resume from it"
+    )
+    parser.add_argument(
+        "--checkpoint-seconds",
+        type=float,
+        default=CHECKPOINT_SECONDS,
+        metavar="S",
+        help="how often (60)",
+    )
     parser.set_defaults(run=run)
 
 
@@ -57,6 +78,28 @@ def evaluate(parser: ArgumentParser) -> None:
         help="a result in JSON or CSV, or an action for each state; - is standard input",
     )
     parser.set_defaults(run=run)
+
+
+def _solve_on_ranks(arguments: Namespace) -> None:
+    """Only the first rank speaks."""
+    from .. import cluster
+
+    comm = require("mpi4py.MPI", "--mpi").COMM_WORLD
+    try:
+        cluster.agree(comm, lambda: _check_output(arguments))
+        world = {"side": options.side_from(arguments), "rho": arguments.rho}
+        settings = _settings(arguments) | _resuming(arguments) | world
+        result = _watched(cluster.solve, arguments.model, comm, **settings)
+    except (ModelError, ImportError):  # all the ranks have it
+        if comm.rank > 0:
+            sys.exit(2)
+        raise
+    if comm.rank == 0:
+        _report(result, arguments)
+
+
+def _resuming(arguments: Namespace) -> dict[str, Any]:
+    return {"checkpoint": arguments.checkpoint, "checkpoint_seconds": arguments.checkpoint_seconds}
 
 
 def _add_arguments(parser: ArgumentParser) -> None:
@@ -80,8 +123,8 @@ def _check_output(arguments: Namespace) -> None:
 
 
 def _settings(arguments: Namespace, criterion: str = "", *taken: str) -> dict[str, Any]:
-    for key in ("gamma", "tolerance"):
-        if taken and key not in taken and vars(arguments)[key] is not None:
+    for key in ("gamma", "tolerance", "checkpoint"):
+        if taken and key not in taken and vars(arguments).get(key) is not None:
             raise ModelError(f"{criterion} takes no --{key}")
     return {key: vars(arguments)[key] for key in taken or SETTINGS}
 

@@ -4,7 +4,8 @@ import json
 import math
 import zipfile
 import zlib
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tokenize import TokenError
@@ -14,6 +15,7 @@ from ..extras import accelerated, require
 from ..pure import MDP, ModelError
 from ..pure.checks import check_count, check_gamma
 from ..pure.storage.building import check_size
+from ..pure.storage.names import Names
 from ..pure.storage.packing import MAX_ENTRIES
 from ..pure.storage.rows import TYPE_CODES, Rows
 from ..pure.storage.sources import Table
@@ -58,26 +60,37 @@ def write_npz(mdp: MDP, file: BinaryIO) -> None:
 
 def read_npz(path: Path) -> MDP:
     """The file may come from anywhere, so everything in it is checked."""
+    with opened(path) as (archive, header):
+        arrays = {name: read_array(archive, name) for name in CODES if name != HEADER}
+        rows = Rows.of(check_count("num_actions", header["num_actions"]), **arrays)
+        start = dict(zip(arrays["start_states"], arrays["start_probabilities"], strict=True))
+        shape, names = describe(header, arrays["state_codes"], len(rows.rewards))
+        mdp = checked(rows, start=start, state_names=names.states, action_names=names.actions)
+        return with_settings(replace(mdp, shape=shape), header)
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
+    """The archive and its header. Whatever goes wrong inside is put down to damage."""
     try:
         with zipfile.ZipFile(path) as archive:
             if f"{HEADER}.npy" not in archive.namelist():
                 raise ModelError("tabmdp did not write this; give its arrays to tabmdp.from_arrays")
-            header = json.loads(bytes(_read_array(archive, HEADER)))
+            header = json.loads(bytes(read_array(archive, HEADER)))
             if header["version"] != VERSION:
                 raise ModelError(
                     f"it has version {header['version']!r} of the format, and this release reads "
                     f"{VERSION}; upgrade tabmdp"
                 )
-            arrays = {name: _read_array(archive, name) for name in CODES if name != HEADER}
-        return _model(header, arrays)
+            yield archive, header
     except ModelError:
         raise
-    except (*DAMAGE, ValueError, KeyError, TypeError, OverflowError) as fault:
+    except (*DAMAGE, ValueError, KeyError, TypeError, OverflowError, IndexError) as fault:
         raise ModelError(f"this .npz file is damaged or cut short ({fault})") from None
 
 
-def _read_array(archive: zipfile.ZipFile, name: str) -> Any:
-    """A view of immutable bytes, which the model can keep without a copy."""
+def locate(archive: zipfile.ZipFile, name: str) -> tuple[zipfile.ZipInfo, int, Any]:
+    """An array's member, where its elements begin within that, and their type."""
     np, member = require("numpy", "an .npz file"), archive.getinfo(f"{name}.npy")
     with archive.open(member) as file:
         np.lib.format.read_magic(file)
@@ -89,6 +102,12 @@ def _read_array(archive: zipfile.ZipFile, name: str) -> Any:
         check_size(shape[0])
     if shape[0] > MAX_ENTRIES or offset + shape[0] * kind.itemsize != member.file_size:
         raise ModelError(f"{name} claims {shape[0]:,} entries in {member.file_size:,} bytes")
+    return member, offset, kind
+
+
+def read_array(archive: zipfile.ZipFile, name: str) -> Any:
+    """A view of immutable bytes, which the model can keep without a copy."""
+    np, (member, offset, kind) = require("numpy", "an .npz file"), locate(archive, name)
     with archive.open(member) as file:
         data = memoryview(file.read(member.file_size))[offset:]
     if offset % kind.itemsize or not kind.isnative:
@@ -96,36 +115,34 @@ def _read_array(archive: zipfile.ZipFile, name: str) -> Any:
     return data.cast(CODES[name])  # type: ignore[call-overload]
 
 
-def _model(header: dict[str, Any], arrays: dict[str, Any]) -> MDP:
-    rows = Rows.of(check_count("num_actions", header["num_actions"]), **arrays)
+def checked(rows: Rows, **settings: Any) -> MDP:
+    """The model with these rows, which must pass what any model's must."""
     if rows.num_actions > MAX_ENTRIES:
         raise ModelError(f"a model has at most {MAX_ENTRIES:,} actions")
-    shape = _shape(header["shape"], rows)
-    settings: dict[str, Any] = {
-        "num_actions": rows.num_actions,
-        "start": dict(zip(arrays["start_states"], arrays["start_probabilities"], strict=True)),
-        "state_names": _state_names(
-            header["state_names"], arrays["state_codes"], shape, len(rows.rewards)
-        ),
-        "action_names": from_json(header["action_names"], rows.num_actions, "action"),
-        "gamma": None if header["gamma"] is None else check_gamma(header["gamma"]),
-    }
+    settings["num_actions"] = rows.num_actions
     fast = accelerated("reading")
-    if fast and fast.is_canonical(rows):
-        outline = Table(rows.first_row, (), (), (), (), ())
-        mdp = build_mdp(outline, pack=lambda source, frame: rows, **settings)
-    else:
-        mdp = _packed_anew(rows, settings)
-    return replace(mdp, shape=shape).with_adversary(header["rho"])
+    if not (fast and fast.is_canonical(rows)):
+        return _packed_anew(rows, settings)
+    outline = Table(rows.first_row, (), (), (), (), ())
+    return build_mdp(outline, pack=lambda source, frame: rows, **settings)
 
 
-def _shape(shape: Any, rows: Rows) -> tuple[int, ...] | None:
-    if shape is None:
-        return None
-    sizes = tuple(check_count("a board's side", size, 1) for size in shape)
-    if math.prod(sizes) != len(rows.rewards) or (len(sizes) == 2 and rows.num_actions != 4):
-        raise ModelError(f"the shape {sizes} does not fit the model's states and actions")
-    return sizes
+def with_settings(mdp: MDP, header: dict[str, Any]) -> MDP:
+    gamma = None if header["gamma"] is None else check_gamma(header["gamma"])
+    return replace(mdp, gamma=gamma).with_adversary(header["rho"])
+
+
+def describe(
+    header: dict[str, Any], codes: Any, states: int
+) -> tuple[tuple[int, ...] | None, Names]:
+    """The board's shape, and the names."""
+    shape, actions = header["shape"], header["num_actions"]
+    if shape is not None:
+        shape = tuple(check_count("a board's side", size, 1) for size in shape)
+        if math.prod(shape) != states or (len(shape) == 2 and actions != 4):
+            raise ModelError(f"the shape {shape} does not fit the model's states and actions")
+    state_names = _state_names(header["state_names"], codes, shape, states)
+    return shape, Names(state_names, from_json(header["action_names"], actions, "action"))
 
 
 def _state_names(

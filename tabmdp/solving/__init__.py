@@ -5,12 +5,14 @@ import os
 import warnings
 from collections.abc import Sequence
 from numbers import Real
+from typing import Any
 
 from ..optimal import SMALL
 from ..pure import MDP, ModelError
-from ..pure.checks import check_count, check_gamma, check_one_per_state, check_positive
+from ..pure.checks import check_count, check_gamma, check_one_per_state
 from ..result import Result
 from ..worlds.backends import resolve, why_no_accel
+from .checkpoints import CHECKPOINT_SECONDS, Checkpoint, FilePath, Identity
 from .discounted import solve_discounted
 from .interface import Problem
 from .plain import PlainProblem
@@ -27,20 +29,30 @@ def solve(
     *,
     utilities: Sequence[float] | None = None,
     progress: Progress | None = None,
+    checkpoint: FilePath | None = None,
+    checkpoint_seconds: float = CHECKPOINT_SECONDS,
+    comm: Any = None,
 ) -> Result:
     """The optimal utilities and policy, with a proof that `error_bound ≤ tolerance`.
 
     Following the policy loses at most 4·error_bound. The default tolerance is 1e-6, or the least
     that rounding allows if that is more; what cannot be proved raises `ModelError`.
-    `utilities` is a guess to start from, such as an earlier result's. `progress(rounds, bound)`
-    is called after every round.
+
+    `utilities` is a guess to start from, such as an earlier result's. `progress(rounds, bound)` is
+    called after every round. A `checkpoint` file is kept up to date, and resumed from if it exists.
+    With an mpi4py `comm`, its ranks share the work: see `tabmdp.cluster`.
     """
-    gamma, goal, start = (
-        discount(mdp, gamma),
-        _goal(mdp, tolerance, progress),
-        _start(mdp, utilities),
-    )
-    problem = _problem(mdp, backend, threads)
+    if comm is not None:
+        from ..cluster import solve as solve_on_ranks
+
+        settings = gamma, tolerance, backend, threads, utilities, progress
+        return solve_on_ranks(mdp, comm, *settings, checkpoint, checkpoint_seconds)
+    gamma, start = discount(mdp, gamma), guess(mdp, utilities)
+    goal, problem = Goal(tolerance, progress, mdp.num_states), _problem(mdp, backend, threads)
+    if checkpoint is not None:
+        identity = Identity(mdp.num_states, len(mdp.rows.actions), gamma, mdp.rho)
+        goal.checkpoint = file = Checkpoint(checkpoint, checkpoint_seconds, identity)
+        start = file.read(mdp.states) or start
     if gamma < 1:
         solution = solve_discounted(problem, gamma, goal, start)
     else:
@@ -60,11 +72,8 @@ def evaluate(
     progress: Progress | None = None,
 ) -> Result:
     """The utilities of following a policy, with the same proof and settings as `solve`."""
-    gamma, goal, start = (
-        discount(mdp, gamma),
-        _goal(mdp, tolerance, progress),
-        _start(mdp, utilities),
-    )
+    gamma, start = discount(mdp, gamma), guess(mdp, utilities)
+    goal = Goal(tolerance, progress, mdp.num_states)
     problem, policy = _problem(mdp, backend, threads).restricted(policy)
     if gamma < 1:
         solution = solve_discounted(problem, gamma, goal, start)
@@ -82,12 +91,7 @@ def discount(mdp: MDP, gamma: float | None) -> float:
     return check_gamma(mdp.gamma if gamma is None else gamma)
 
 
-def _goal(mdp: MDP, tolerance: float | None, progress: Progress | None) -> Goal:
-    tolerance = None if tolerance is None else check_positive("tolerance", tolerance)
-    return Goal(tolerance, progress, mdp.num_states)
-
-
-def _start(mdp: MDP, utilities: Sequence[float | None] | None) -> list[float] | None:
+def guess(mdp: MDP, utilities: Sequence[float | None] | None) -> list[float] | None:
     """A guess may have holes, as a result at γ = 1 or a learner's has: None, or ±inf."""
     if utilities is None:
         return None

@@ -56,7 +56,7 @@ def solve_discounted(
                 raise ModelError(OVERFLOW)
             best, floor = min(best, bound), 3 * rounding
             allowed = goal.allowed(floor)
-            goal.report(bound)
+            goal.report(bound, iterate)
 
             # A v that is off by a constant has a floor of its own, which may be far too high.
             centred = abs(shift) <= max(sweep.size / 100, bound)

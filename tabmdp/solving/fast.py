@@ -18,7 +18,9 @@ class FastProblem:
     @contextmanager
     def iterate(self, gamma: float) -> Iterator[Iterate]:
         with Engine.open(self.model, gamma, self.threads) as engine:
-            yield Strategy(engine, gamma)
+            yield Strategy(
+                engine, gamma, self.model.num_states, self.model.struct.num_rows, whole=True
+            )
 
     def restricted(self, policy: Sequence[int]) -> tuple["FastProblem", list[int]]:
         rows = Bound(self.mdp).policy(policy)

@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 from ..optimal import SMALL
 from ..pure import ModelError
-from .interface import Survey, Sweep
+from ..pure.checks import check_positive
+from .interface import Iterate, Survey, Sweep
 
 DEFAULT_TOLERANCE = 1e-6
 FLOOR_ROUNDS = 20  # how long to go on once only rounding is left
@@ -17,16 +18,29 @@ Progress = Callable[[int, float], object]
 class Goal:
     """The error that the user allows, and the rounds spent so far."""
 
-    def __init__(self, tolerance: float | None, progress: Progress | None, states: int) -> None:
-        self.tolerance, self.progress, self.states = tolerance, progress, states
+    def __init__(
+        self,
+        tolerance: float | None,
+        progress: Progress | None,
+        states: int,
+        checkpoint: Callable[[Iterate], None] | None = None,
+    ) -> None:
+        self.tolerance = None if tolerance is None else check_positive("tolerance", tolerance)
+        self.progress, self.states, self.checkpoint = progress, states, checkpoint
         self.rounds = 0
+
+    def aside(self) -> "Goal":
+        """The same goal for a side calculation, which nobody watches or resumes."""
+        return Goal(self.tolerance, None, self.states)
 
     def allowed(self, floor: float) -> float:
         """`floor` is the least error that rounding lets one prove."""
         return max(DEFAULT_TOLERANCE, floor) if self.tolerance is None else self.tolerance
 
-    def report(self, bound: float) -> None:
+    def report(self, bound: float, iterate: Iterate) -> None:
         self.rounds += 1
+        if self.checkpoint:
+            self.checkpoint(iterate)
         if self.progress:
             self.progress(self.rounds, bound)
 

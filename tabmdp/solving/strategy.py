@@ -20,14 +20,15 @@ STALLED = 16  # rounds without halving the residual
 
 
 class Strategy:
-    def __init__(self, engine: Engine, gamma: float) -> None:
-        self.engine, self.gamma = engine, gamma
-        model = engine.model.struct
-        self.states, self.adversary = model.num_states, model.rho < 1
-        self.relaxes = model.num_states < model.num_rows <= MANY_ACTIONS * model.num_states
-        self.sweeps = 4 if model.rho == 0 else 2  # a pure adversary's replies change at every step
-        self.roughest = 0.1 if model.num_rows <= MANY_ACTIONS * model.num_states else 0.01
-        self.method = DIRECT if self.states <= TINY else JACOBI
+    def __init__(self, engine: Engine, gamma: float, states: int, rows: int, whole: bool) -> None:
+        """`states` and `rows` count all of the model, of which the engine may hold a part."""
+        self.engine, self.gamma, self.states = engine, gamma, states
+        rho = engine.model.struct.rho
+        self.adversary, self.eliminates = rho < 1, whole and states <= SMALL
+        self.relaxes = states < rows <= MANY_ACTIONS * states
+        self.sweeps = 4 if rho == 0 else 2  # a pure adversary's replies change at every step
+        self.roughest = 0.1 if rows <= MANY_ACTIONS * states else 0.01
+        self.method = DIRECT if whole and states <= TINY else JACOBI
         self.ordered: bool | None = None  # whether neighbours have nearby numbers, once it matters
         self.cold, self.lumping = True, 0.0
         self.slow_rounds, self.setbacks, self.resting = 0, 0, 0
@@ -70,7 +71,7 @@ class Strategy:
         )
         if self.idle <= STALLED << self.setbacks or self.method in (JACOBI, DIRECT):
             return
-        if self.states <= SMALL:
+        if self.eliminates:
             self.method = DIRECT
         elif self.method == BICGSTAB and self.roughest > FINEST:
             self.roughest, self.idle = FINEST, 0
@@ -121,7 +122,7 @@ class Strategy:
             self.lumping = LUMPING  # over ten steps a digit: the error is a smooth one
         if not done.achieved <= 0.5:
             self.engine.correct(ILU, steps=20, **plan)
-            if self.states <= SMALL:
+            if self.eliminates:
                 self.method = DIRECT
 
     def sweep(self) -> Sweep:

@@ -57,7 +57,7 @@ def _with_the_tie_rule(mdp: MDP, problem: Problem, goal: Goal, solution: Solutio
     if policy == solution.policy:
         return solution
     try:
-        followed = evaluate_undiscounted(mdp, problem.restricted(policy)[0], goal)
+        followed = evaluate_undiscounted(mdp, problem.restricted(policy)[0], goal.aside())
     except ModelError:
         return solution
     pairs = zip(solution.utilities, followed.utilities, strict=True)
@@ -111,7 +111,7 @@ def _settle(
         error = max(sweep.high if bonus >= 0 else 0, -sweep.low if bonus <= 0 else 0, 0) + rounding
         if not both < math.inf:
             raise ModelError(OVERFLOW)
-        goal.report(best)
+        goal.report(best, iterate)
         exhausted = watch.exhausted(both, 3 * rounding, sweep)
         if error < slack or (exhausted and not bonus and error <= 100 * rounding):
             return rounding

@@ -1,0 +1,123 @@
+"""`solve` on the ranks of an MPI communicator: the same proof and kernels, on shares of rows."""
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from ..pure import MDP, ModelError
+from ..pure.checks import check_count
+from ..result import Result
+from ..solving import discount, guess
+from ..solving.checkpoints import CHECKPOINT_SECONDS, Checkpoint, FilePath, Identity
+from ..solving.discounted import solve_discounted
+from ..solving.interface import Iterate, Solution
+from ..solving.stopping import Goal, Progress
+from ..worlds.backends import resolve
+from .gathering import gather, outline
+from .halo import agree
+from .parts import Part, load_part, share
+
+__all__ = ["agree", "solve"]
+
+
+def solve(
+    source: MDP | FilePath,
+    comm: Any,
+    gamma: float | None = None,
+    tolerance: float | None = None,
+    backend: str = "auto",
+    threads: int | None = None,
+    utilities: Sequence[float] | None = None,
+    progress: Progress | None = None,
+    checkpoint: FilePath | None = None,
+    checkpoint_seconds: float = CHECKPOINT_SECONDS,
+    *,
+    side: int | None = None,
+    rho: float | None = None,
+) -> Result:
+    """Every rank calls this with the same arguments. Each uses one thread unless told otherwise.
+
+    Given a model, every rank gets the whole result. Given an `.npz` file, or "catmouse" and a
+    `side`, each rank makes only its own rows, and the first rank alone gets the result; the
+    others' has no states. A `ModelError` is raised on all ranks; any other failure aborts them.
+    """
+
+    def prepare() -> tuple[Part, float, Goal, int]:
+        if resolve("accel" if backend == "auto" else backend) != "accel":
+            raise ModelError("solving on MPI needs the C backend")
+        part = load_part(source, side, comm.rank, comm.size)
+        part = part if rho is None else part._replace(mdp=part.mdp.with_adversary(rho))
+        if (chosen := discount(part.mdp, gamma)) == 1:
+            raise ModelError("solving on MPI needs a gamma below 1")
+        if utilities is not None and not isinstance(source, MDP):
+            raise ModelError("a guess needs the whole model; resume from a checkpoint instead")
+        cores = 1 if threads is None else check_count("threads", threads, least=1)
+        return part, chosen, Goal(tolerance, None, part.total), cores
+
+    part, gamma, goal, threads = agree(comm, prepare)
+    if (
+        len(set(comm.allgather((part.total, gamma, tolerance, part.mdp.rho, checkpoint is None))))
+        > 1
+    ):
+        raise ModelError("the ranks were given different models or settings")
+    if any(comm.allgather(progress is not None)):
+        goal.progress = lambda *news: agree(
+            comm, lambda: comm.rank == 0 and progress and progress(*news)
+        )
+    start = agree(comm, lambda: guess(source, utilities) if isinstance(source, MDP) else None)
+    start = start and start[_states(comm, part).start : _states(comm, part).stop]
+
+    try:
+        solution = _solve_part(
+            comm, part, gamma, goal, threads, start, checkpoint, checkpoint_seconds
+        )
+        whole = isinstance(source, MDP) and rho is None
+        mdp = source if isinstance(source, MDP) and whole else outline(comm, part, solution)
+        values = gather(comm, part, solution.utilities, "d", whole)
+        policy, bound = gather(comm, part, solution.policy, "i", whole), solution.error_bound
+        del part, solution  # before the first rank makes its lists
+    except ModelError:  # it rests on totals that all ranks share
+        raise
+    except BaseException as fault:  # the others would wait for this rank forever
+        if comm.size > 1:
+            print(f"tabmdp: rank {comm.rank} failed with {fault!r}", file=sys.stderr, flush=True)
+            comm.Abort(2)
+        raise
+    return Result(mdp, gamma, values.tolist(), policy.tolist(), bound, "accel")
+
+
+def _states(comm: Any, part: Part) -> range:
+    return share(part.total, comm.rank, comm.size)
+
+
+def _solve_part(
+    comm: Any,
+    part: Part,
+    gamma: float,
+    goal: Goal,
+    threads: int,
+    start: list[float] | None,
+    checkpoint: FilePath | None,
+    seconds: float,
+) -> Solution:
+    """`start` has only the rank's own states; the solution has all of the part's."""
+    from .problem import SharedProblem
+
+    problem, own, states = SharedProblem(comm, part, threads), part.own, _states(comm, part)
+    if checkpoint is not None:
+        identity = Identity(part.total, problem.rows, gamma, part.mdp.rho)
+        file = agree(comm, lambda: Checkpoint(checkpoint, seconds, identity))
+        saved = agree(comm, lambda: file.read(states))
+        start = start if saved is None else saved
+
+        def save(iterate: Iterate) -> None:
+            if comm.bcast(file.is_due()):
+                values = iterate.values()[own.start : own.stop]
+                file.write(states.start, values, lambda step: agree(comm, step), comm.rank == 0)
+
+        goal.checkpoint = save
+    if len(set(comm.allgather(start is None))) > 1:
+        raise ModelError("only some ranks have a start; is the checkpoint on a shared disk?")
+    if start is not None:
+        start = [0.0] * own.start + start + [0.0] * (part.mdp.num_states - own.stop)
+    return solve_discounted(problem, gamma, goal, start)

@@ -1,0 +1,27 @@
+"""A model spread over ranks, as the proof sees it: one problem, with the whole model's numbers."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from ..accel.engine import Engine
+from ..solving.fast import FastProblem
+from ..solving.interface import Iterate, Survey
+from ..solving.strategy import Strategy
+from .halo import Halo
+from .parts import Part
+
+
+class SharedProblem(FastProblem):
+    def __init__(self, comm: Any, part: Part, threads: int) -> None:
+        super().__init__(part.mdp, threads)
+        self.halo, self.states = Halo(comm, part), part.total
+        self.rows: int = comm.allreduce(len(part.mdp.rows.actions))
+        depth, drift, gain, loss, transitions = zip(*comm.allgather(self.survey), strict=True)
+        self.survey = Survey(max(depth), max(drift), max(gain), max(loss), sum(transitions))
+
+    @contextmanager
+    def iterate(self, gamma: float) -> Iterator[Iterate]:
+        with Engine.open(self.model, gamma, self.threads) as engine:
+            engine.join(self.halo)
+            yield Strategy(engine, gamma, self.states, self.rows, whole=False)
