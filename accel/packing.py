@@ -70,7 +70,7 @@ def _trimmed(buffer: Any, size: int) -> Any:
     return buffer[:size] if 2 * size > len(buffer) else buffer[:size].tobytes()
 
 
-def _typed(values: Any, code: str) -> Any:
+def typed(values: Any, code: str) -> Any:
     """The values in C's type: their own memory if it fits, and else a copy."""
     try:
         view = memoryview(values)
@@ -81,14 +81,14 @@ def _typed(values: Any, code: str) -> Any:
 
 
 def _borrowed(values: Any, code: str) -> Pointer:
-    return pointer(_typed(values, code), code)
+    return pointer(typed(values, code), code)
 
 
 class _Table:
     function = lib.tm_pack_table
 
     def __init__(self, table: Table) -> None:
-        arrays = {name: _typed(getattr(table, name), code) for name, code in TABLE_CODES.items()}
+        arrays = {name: typed(getattr(table, name), code) for name, code in TABLE_CODES.items()}
         self.pointers = {name: pointer(arrays[name], code) for name, code in TABLE_CODES.items()}
         size = {name: len(values) for name, values in arrays.items()}
         self.rows, self.entries = size["actions"], size["probabilities"]

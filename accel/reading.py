@@ -1,6 +1,5 @@
 """The fast paths of the file readers. None means that Python has to take a closer look."""
 
-from array import array
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +8,7 @@ from ..pure.storage.rows import Rows
 from ..pure.storage.sources import Table
 from .binding import C_TYPES, pointer, storage_of
 from .native import ffi, lib, run
+from .packing import typed
 
 _uncleared = ffi.new_allocator(should_clear_after_alloc=False)  # untouched room costs nothing
 
@@ -54,7 +54,7 @@ def group(
     if [len(codes) for codes, _ in fields] != [count] * 5:
         raise ModelError("the columns disagree in length")
     held = [
-        (pointer(_typed(codes, "i"), "i"), pointer(_typed(values, "d"), "d"), len(values))
+        (pointer(typed(codes, "i"), "i"), pointer(typed(values, "d"), "d"), len(values))
         for codes, values in fields
     ]
     codes = {"actions": "i", "successors": "i", "probabilities": "d", "rewards": "d", "bounds": "q"}
@@ -82,7 +82,3 @@ def is_canonical(rows: Rows) -> bool:
 def _view(vector: Any, code: str) -> Any:
     """C's vector as a sequence, which keeps it alive."""
     return memoryview(ffi.buffer(vector)).cast(code)  # type: ignore[call-overload]
-
-
-def _typed(values: Any, code: str) -> Any:
-    return values if getattr(values, "format", None) == code else array(code, values)

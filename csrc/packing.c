@@ -1,31 +1,37 @@
 /* Validate rows and pack them: see pure/storage/packing.py, which also words the faults.
+ * Only here do equal distributions come to share their entries.
  *
  * A table's arrays belong to the user, who may change them meanwhile, so each index is read once
  * and checked before it is used.
  */
 #include "internal.h"
 
-enum { SHARED_LENGTH = 3 };
+/* A distribution shorter than SHARED is quicker to repeat than to look up. */
+enum { SHARED = 3, LONG = 16, SLOTS_PER_STATE = 2, SPARE_SLOTS = 1 << 16 };
 
 typedef struct {
     int32_t successor;
     double reward, chance;
 } outcome;
 
+/* The last distribution that fell into a slot. A newer one evicts it, and only sharing is lost. */
+typedef struct {
+    uint32_t tag;
+    int32_t number; /* plus 1 */
+} slot;
+
 typedef struct {
     tm_packed *out;
     tm_call *call;
-    /* A hash table of the distributions so far. A slot's low bits hold the number of one, plus 1;
-     * its other bits hold some of the hash, which settles most comparisons without a look. */
-    uint32_t *slots, number_bits;
-    uint64_t num_slots;
+    slot *slots;
+    uint64_t num_slots, spare_mask; /* the spare slots follow the others */
 } packer;
 
 static packer new_packer(tm_packed *out, tm_call *call) {
-    packer self = {out, call, NULL, 1, (uint64_t)out->max_rows * 3 / 2 + 1};
-    while (self.number_bits <= (uint32_t)out->max_rows && self.number_bits < UINT32_MAX)
-        self.number_bits = 2 * self.number_bits + 1;
-    self.slots = TM_NEW(call, uint32_t, self.num_slots);
+    packer self = {out, call, NULL, SLOTS_PER_STATE * (uint64_t)out->num_states, 0};
+    while (self.spare_mask < SPARE_SLOTS - 1 && self.spare_mask < (uint64_t)out->max_rows)
+        self.spare_mask = 2 * self.spare_mask + 1;
+    self.slots = TM_NEW(call, slot, self.num_slots + self.spare_mask + 1);
     size_t rows = (size_t)out->max_rows, entries = (size_t)out->max_entries;
     tm_prefer_huge_pages(out->actions, rows * sizeof(int32_t));
     tm_prefer_huge_pages(out->distribution, rows * sizeof(int32_t));
@@ -62,11 +68,18 @@ static int32_t merge(outcome *row, int32_t count) {
     return kept;
 }
 
-static bool is_same(const tm_packed *out, int32_t known, int32_t count) {
-    int32_t old = out->first_entry[known], new = out->num_entries;
-#define SAME(array) !memcmp(out->array + old, out->array + new, (size_t)count * sizeof *out->array)
-    return out->first_entry[known + 1] - old == count && SAME(successors) && SAME(probabilities) &&
-           (!out->transition_rewards || SAME(transition_rewards));
+/* Whether the slot holds the distribution just written past the others. */
+static bool holds(const tm_packed *out, slot held, uint64_t hash, int32_t count) {
+    if (held.tag != hash || !held.number) return false;
+    int32_t known = held.number - 1, old = out->first_entry[known], new = out->num_entries;
+    if (out->first_entry[known + 1] - old != count) return false;
+    bool same = true;
+    for (int32_t i = 0; i < count; i++)
+        same &= (out->successors[old + i] == out->successors[new + i]) &
+                (out->probabilities[old + i] == out->probabilities[new + i]);
+    for (int32_t i = 0; out->transition_rewards && i < count; i++)
+        same &= out->transition_rewards[old + i] == out->transition_rewards[new + i];
+    return same;
 }
 
 static int32_t keep(tm_packed *out, int32_t count) {
@@ -77,16 +90,19 @@ static int32_t keep(tm_packed *out, int32_t count) {
 /* The number of the distribution just written past the others. It is kept only if it is new. */
 static int32_t share(packer *self, int32_t count, uint64_t hash) {
     tm_packed *out = self->out;
-    if (count < SHARED_LENGTH) return keep(out, count);
-    hash = (hash ^ (hash >> 32)) * 0xBF58476D1CE4E5B9u;
-    uint32_t tag = (uint32_t)hash & ~self->number_bits;
-    uint64_t slot = ((hash >> 32) * self->num_slots) >> 32;
-    for (; self->slots[slot]; slot = slot + 1 < self->num_slots ? slot + 1 : 0) {
-        int32_t known = (int32_t)(self->slots[slot] & self->number_bits) - 1;
-        if ((self->slots[slot] & ~self->number_bits) == tag && is_same(out, known, count))
-            return known;
-    }
-    self->slots[slot] = tag | (uint32_t)(out->num_distributions + 1);
+    if (count < SHARED) return keep(out, count);
+    hash = ((hash ^ (hash >> 32)) * 0xBF58476D1CE4E5B9u) >> 32;
+    /* A cache miss would cost more than a short row does. So its slot lies by a successor's, and
+     * whatever it evicts from there gets a second chance among the few spare slots. */
+    uint64_t near = SLOTS_PER_STATE * (uint64_t)out->successors[out->num_entries + count / 2];
+    uint64_t anywhere = (hash * self->num_slots) >> 32;
+    slot *own = &self->slots[count < LONG ? near + hash % SLOTS_PER_STATE : anywhere];
+    slot *spare = self->slots + self->num_slots;
+    if (holds(out, *own, hash, count)) return own->number - 1;
+    if (holds(out, spare[hash & self->spare_mask], hash, count))
+        return spare[hash & self->spare_mask].number - 1;
+    spare[own->tag & self->spare_mask] = *own;
+    *own = (slot){(uint32_t)hash, out->num_distributions + 1};
     return keep(out, count);
 }
 

@@ -2,16 +2,28 @@
 #include "convergence.h"
 #include "utilities.h"
 
-double tm_evaluation_sweep(const tm_sweeps *sweeps, const double *utilities, double *updated) {
-    const tm_mdp mdp = *sweeps->mdp; /* a copy, which no store can alias, stays in registers */
+/* States first .. end - 1. The model comes by value, so that it stays in registers. */
+static inline double sweep_states(tm_mdp mdp, const tm_sweeps *sweeps, int32_t first, int32_t end,
+                                  const double *utilities, double *updated) {
     const int32_t *policy = sweeps->policy;
-    int64_t work = mdp.num_entries / ((int64_t)mdp.num_distributions + 1) + 1;
     double gamma = sweeps->gamma, delta = 0.0;
-    for (int32_t state = 0; state < mdp.num_states && !tm_spend(sweeps->call, work); state++) {
+    for (int32_t state = first; state < end; state++) {
         double utility = mdp.rewards[state];
         if (policy[state] >= 0) utility += tm_lookahead(&mdp, policy[state], utilities, gamma);
         updated[state] = utility;
         delta = tm_max(delta, fabs(utility - utilities[state]));
+    }
+    return delta;
+}
+
+double tm_evaluation_sweep(const tm_sweeps *sweeps, const double *utilities, double *updated) {
+    enum { STRETCH = 256 }; /* ADP sweeps a few states very often: keep the accounting out of it */
+    const tm_mdp *mdp = sweeps->mdp;
+    double delta = 0.0;
+    for (int32_t first = 0, end; first < mdp->num_states; first = end) {
+        end = mdp->num_states - first > STRETCH ? first + STRETCH : mdp->num_states;
+        if (tm_spend(sweeps->call, mdp->num_entries < STRETCH ? STRETCH : 64 * STRETCH)) break;
+        delta = tm_max(delta, sweep_states(*mdp, sweeps, first, end, utilities, updated));
     }
     return delta;
 }

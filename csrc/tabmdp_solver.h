@@ -89,7 +89,7 @@ typedef struct {
     tm_method method;
     double reduction; /* stop once the residual has shrunk by this factor, */
     int32_t steps;    /* or after this many steps, */
-    double slow;      /* or, for TM_JACOBI, when the rate is worse than this */
+    double quick;     /* unless the rate is still below this */
     double lumping;   /* the share of what the factors leave out that goes onto their diagonal */
     double leak;      /* what a step loses in the equations: 1 - gamma, or more to damp them */
 } tm_plan;

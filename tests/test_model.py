@@ -18,8 +18,12 @@ from tabmdp.pure.storage.sources import Lattice, Table
 
 def packed_alike(source, **settings):
     def arrays(packer):
-        rows = build_mdp(source, pack=packer, **settings).rows
-        return [getattr(rows, name).tolist() for name in TYPE_CODES]
+        mdp = build_mdp(source, pack=packer, **settings)
+        return [
+            everything(mdp),
+            mdp.rows.action_rewards.tolist(),
+            bool(mdp.rows.transition_rewards),
+        ]
 
     result = outcome(arrays, pack)
     assert result == outcome(arrays, pack_in_c)

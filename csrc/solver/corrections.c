@@ -11,6 +11,7 @@ typedef struct {
     double *result;               /* ... and sums result·against and result·result */
 } step;
 
+enum { MOST_STEPS = 1 << 20 };
 enum { RR, SHADOW_R, AGAINST, SQUARED, FIXED }; /* sums */
 enum { HIGHEST, LOWEST };                /* maxima; the second is negated */
 
@@ -44,24 +45,32 @@ TM_INLINE void solve_upper(const tm_system *system, tm_block block, const double
     }
 }
 
-/* The second half of the operator; every block's `backward` must be ready. */
-KERNEL(forward) {
-    UNPACK;
+/* The second half of the operator on x; every block's `backward` must be ready. REPEAT makes it a
+ * whole step of TM_ILU instead: x becomes what is left of itself, and the values take the rest. */
+TM_INLINE void solve_lower(tm_engine *engine, const step s, tm_block block, tm_totals *totals,
+                           bool REPEAT) {
+    const tm_system system = *engine->system;
     const tm_pair *lower = system.blocks[block.index].lower, *begin = lower;
-    double against = 0.0, squared = 0.0;
+    double against = 0.0, squared = 0.0, *values = engine->values;
     EACH(state) {
         const tm_pair *end = lower + system.lower_end[state];
-        double t = system.backward[state];
-        double w = add_row(s.x[state] + system.diagonal[state] * t, begin, end, system.forward);
+        double x = s.x[state], t = system.backward[state];
+        double w = add_row(x + system.diagonal[state] * t, begin, end, system.forward);
+        double result = REPEAT ? x - (t + w) : t + w;
         system.forward[state] = w;
-        s.result[state] = t + w;
-        against += (t + w) * s.against[state];
-        squared += (t + w) * (t + w);
+        s.result[state] = result;
+        if (REPEAT) values[state] += s.unit * t;
+        else against += result * s.against[state];
+        squared += result * result;
         begin = end;
     }
     totals->sum[AGAINST] = against;
     totals->sum[SQUARED] = squared;
 }
+
+KERNEL(forward) { solve_lower(engine, *(const step *)arguments, block, totals, false); }
+
+KERNEL(forward_again) { solve_lower(engine, *(const step *)arguments, block, totals, true); }
 
 static tm_totals finish_operator(tm_engine *engine, step *s, const double *x, double *result,
                                  const double *against, tm_call *call) {
@@ -69,20 +78,19 @@ static tm_totals finish_operator(tm_engine *engine, step *s, const double *x, do
     s->result = result;
     s->against = against;
     tm_fill_in(engine, engine->system->backward, call);
-    return tm_run_blocks(engine, forward, s, call);
+    return tm_run_blocks(engine, against ? forward : forward_again, s, call);
 }
 
 KERNEL(clear) {
     UNPACK;
     EACH(i) {
         s.r[i] /= s.unit;
-        s.y[i] = system.backward[i] = 0.0;
+        system.backward[i] = 0.0;
     }
 }
 
 KERNEL(apply_correction) {
     UNPACK;
-    EACH(i) s.y[i] += s.alpha * s.r[i];
     solve_upper(&system, block, s.y);
     EACH(i) engine->values[i] += s.unit * system.backward[i];
 }
@@ -95,7 +103,9 @@ static void record(tm_correction_report *report, double achieved) {
 }
 
 static bool goes_on(const tm_plan *plan, const tm_correction_report *report, const tm_call *call) {
-    return report->achieved > plan->reduction && report->steps < plan->steps && call->status == TM_OK;
+    bool patient = report->steps < plan->steps || report->rate < plan->quick;
+    return report->achieved > plan->reduction && patient && report->steps < MOST_STEPS &&
+           call->status == TM_OK;
 }
 
 /* ---- Jacobi:  r <- gamma P r,  added to the values each time ----
@@ -145,7 +155,7 @@ static void jacobi(tm_engine *engine, step *s, const tm_plan *plan, tm_correctio
     double first = r.max[HIGHEST] + r.max[LOWEST];
     bool shifts = r.sum[FIXED] == 0;
     if (!(first > 0)) report->achieved = 0.0;
-    while (goes_on(plan, report, call) && (report->steps < 2 || report->rate <= plan->slow)) {
+    while (goes_on(plan, report, call)) {
         s->alpha = shifts ? (r.max[HIGHEST] - r.max[LOWEST]) / 2 : 0.0;
         tm_run_blocks(engine, centre, s, call);
         tm_fill_in(engine, engine->system->backward, call);
@@ -154,7 +164,25 @@ static void jacobi(tm_engine *engine, step *s, const tm_plan *plan, tm_correctio
     }
 }
 
-/* ---- Both methods on the factors ---- */
+/* ---- The factors, again and again ---- */
+
+KERNEL(begin_operator) {
+    UNPACK;
+    solve_upper(&system, block, s.r);
+}
+
+static void repeat_factors(tm_engine *engine, step *s, double squared, const tm_plan *plan,
+                           tm_correction_report *report, tm_call *call) {
+    while (goes_on(plan, report, call)) {
+        tm_run_blocks(engine, begin_operator, s, call);
+        tm_totals left = finish_operator(engine, s, s->r, s->r, NULL, call);
+        record(report, sqrt(left.sum[SQUARED] / squared));
+    }
+    s->y = s->r;
+    tm_run_blocks(engine, apply_correction, s, call);
+}
+
+/* ---- BiCGStab ---- */
 
 /* r <- r - alpha u, y <- y + alpha p, and the first half of the operator on the new r. */
 KERNEL(advance) {
@@ -170,27 +198,9 @@ KERNEL(advance) {
     solve_upper(&system, block, s.r);
 }
 
-KERNEL(begin_operator) {
-    UNPACK;
-    solve_upper(&system, block, s.r);
-}
-
-static void repeat_factors(tm_engine *engine, step *s, double squared, const tm_plan *plan,
-                           tm_correction_report *report, tm_call *call) {
-    s->alpha = 1.0;
-    s->p = s->r;
-    s->u = engine->spare;
-    tm_run_blocks(engine, begin_operator, s, call);
-    while (goes_on(plan, report, call)) {
-        finish_operator(engine, s, s->r, s->u, s->r, call);
-        record(report, sqrt(tm_run_blocks(engine, advance, s, call).sum[RR] / squared));
-    }
-    tm_run_blocks(engine, apply_correction, s, call);
-}
-
 KERNEL(new_direction) {
     UNPACK;
-    if (s.omega == 0) EACH(i) s.shadow[i] = s.p[i] = s.r[i]; /* the first step */
+    if (s.omega == 0) EACH(i) s.y[i] = 0.0, s.shadow[i] = s.p[i] = s.r[i]; /* the first step */
     else EACH(i) s.p[i] = s.r[i] + s.beta * (s.p[i] - s.omega * s.u[i]);
     solve_upper(&system, block, s.p);
 }
@@ -236,8 +246,7 @@ static void bicgstab(tm_engine *engine, step *s, double squared, const tm_plan *
         s->beta = after.sum[SHADOW_R] / rho * (s->alpha / s->omega);
         rho = after.sum[SHADOW_R];
     }
-    s->alpha = 0.0;
-    if (report->achieved <= tm_max(plan->reduction, 0.5)) tm_run_blocks(engine, apply_correction, s, call);
+    if (report->steps > 0 && report->achieved <= tm_max(plan->reduction, 0.5)) tm_run_blocks(engine, apply_correction, s, call);
 }
 
 tm_correction_report tm_correct(tm_engine *engine, const tm_plan *plan, tm_call *call) {

@@ -3,7 +3,6 @@
 import math
 from array import array
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
 from ..errors import ModelError
@@ -12,7 +11,6 @@ from .rows import Rows
 from .sources import Outcome, Source, Table
 
 SUM_TOLERANCE = 5e-6  # admits float32 rows and thirds, sixths or sevenths typed to six places
-SHARED_LENGTH = 3  # a shorter distribution is quicker to repeat than to look up
 MAX_STATES = 200_000_000
 MAX_ENTRIES = 2**31 - 1  # of rows, and of stored transitions: offsets have 32 bits
 
@@ -35,24 +33,22 @@ class RowError(ModelError):
 
 
 def pack(source: Source, frame: Frame) -> Rows:
-    first_row, actions, distribution = array("i", [0]), array("i"), array("i")
-    action_rewards = array("d")
-    stored: list[list[Outcome]] = []
-    numbers: dict[tuple[Outcome, ...], int] = {}  # within `stored`, of those worth sharing
+    """Each row gets a distribution of its own. Sharing them is left to C, for large models."""
+    first_row, actions, action_rewards = array("i", [0]), array("i"), array("d")
+    first_entry, successors = array("i", [0]), array("i")
+    probabilities, paid = array("d"), array("d")
     for state in range(len(frame.rewards)):
         for action, outcomes in tidy_rows(source, frame, state):
             mean, outcomes = split_reward(outcomes)
+            for chance, successor, reward in outcomes:
+                probabilities.append(chance)
+                successors.append(successor)
+                paid.append(reward)
             actions.append(action)
             action_rewards.append(mean)
-            number = len(stored)
-            if len(outcomes) >= SHARED_LENGTH:
-                number = numbers.setdefault(tuple(outcomes), number)
-            if number == len(stored):
-                stored.append(outcomes)
-            distribution.append(number)
+            first_entry.append(len(successors))
         first_row.append(len(actions))
 
-    probabilities, successors, paid = ([o[k] for each in stored for o in each] for k in range(3))
     return Rows.of(
         frame.num_actions,
         rewards=frame.rewards,
@@ -60,8 +56,8 @@ def pack(source: Source, frame: Frame) -> Rows:
         first_row=first_row,
         actions=actions,
         action_rewards=action_rewards if any(action_rewards) else (),
-        distribution=distribution,
-        first_entry=accumulate(map(len, stored), initial=0),
+        distribution=range(len(actions)),
+        first_entry=first_entry,
         successors=successors,
         probabilities=probabilities,
         transition_rewards=paid if any(paid) else (),

@@ -36,7 +36,7 @@ def frozen(values: Any, code: str) -> Any:
 class Rows:
     """A row is an available state-action pair, and points to its distribution over successors.
 
-    Rows with the same distribution share it. In many models most do, because different actions
+    Rows with the same distribution may share it. In many models most can, because different actions
     in different states leave the world in the same position before chance moves.
     """
 

@@ -105,7 +105,7 @@ def _solve_part(
 
     problem, own, states = SharedProblem(comm, part, threads), part.own, _states(comm, part)
     if checkpoint is not None:
-        identity = Identity(part.total, problem.rows, gamma, part.mdp.rho)
+        identity = Identity(part.total, problem.size.rows, gamma, part.mdp.rho)
         file = agree(comm, lambda: Checkpoint(checkpoint, seconds, identity))
         saved = agree(comm, lambda: file.read(states))
         start = start if saved is None else saved

@@ -7,7 +7,7 @@ from typing import Any
 from ..accel.engine import Engine
 from ..solving.fast import FastProblem
 from ..solving.interface import Iterate, Survey
-from ..solving.strategy import Strategy
+from ..solving.strategy import Size, Strategy
 from .halo import Halo
 from .parts import Part
 
@@ -15,13 +15,15 @@ from .parts import Part
 class SharedProblem(FastProblem):
     def __init__(self, comm: Any, part: Part, threads: int) -> None:
         super().__init__(part.mdp, threads)
-        self.halo, self.states = Halo(comm, part), part.total
-        self.rows: int = comm.allreduce(len(part.mdp.rows.actions))
+        self.halo = Halo(comm, part)
         depth, drift, gain, loss, transitions = zip(*comm.allgather(self.survey), strict=True)
         self.survey = Survey(max(depth), max(drift), max(gain), max(loss), sum(transitions))
+        own = part.mdp.rows
+        rows, entries = comm.allreduce(len(own.actions)), comm.allreduce(len(own.successors))
+        self.size = Size(part.total, rows, sum(transitions) / max(entries, 1), whole=False)
 
     @contextmanager
     def iterate(self, gamma: float) -> Iterator[Iterate]:
         with Engine.open(self.model, gamma, self.threads) as engine:
             engine.join(self.halo)
-            yield Strategy(engine, gamma, self.states, self.rows, whole=False)
+            yield Strategy(engine, gamma, self.size)

@@ -7,7 +7,7 @@ from ..accel.binding import Bound
 from ..accel.engine import Engine, NativeModel, NativeReduction
 from ..pure import MDP
 from .interface import Iterate, Survey, Vector
-from .strategy import Strategy
+from .strategy import Size, Strategy
 
 
 class FastProblem:
@@ -18,9 +18,9 @@ class FastProblem:
     @contextmanager
     def iterate(self, gamma: float) -> Iterator[Iterate]:
         with Engine.open(self.model, gamma, self.threads) as engine:
-            yield Strategy(
-                engine, gamma, self.model.num_states, self.model.struct.num_rows, whole=True
-            )
+            struct = self.model.struct
+            sharing = self.survey.transitions / max(struct.num_entries, 1)
+            yield Strategy(engine, gamma, Size(struct.num_states, struct.num_rows, sharing, True))
 
     def restricted(self, policy: Sequence[int]) -> tuple["FastProblem", list[int]]:
         rows = Bound(self.mdp).policy(policy)
