@@ -7,10 +7,11 @@ from .named import ByName
 from .optimal import OptimalActions
 from .pure import MDP
 from .pure.checks import check_state
+from .views.notebook import Drawable
 
 
 @dataclass(frozen=True)
-class Result:
+class Result(Drawable):
     """Utilities with a proof: each finite one is within `error_bound` of the exact value."""
 
     mdp: MDP

@@ -5,14 +5,17 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from .. import learning
 from ..formats import load_policy
 from ..learning.experiment import AGENTS
 from ..learning.repeating import cores
 from ..learning.report import report
+from ..pure import ModelError
 from ..pure.schedule import Rate, Schedule
+from ..views.plots import check_plot, plot_learning
 from ..worlds.backends import resolve, why_no_accel
 from . import options
 from .progress import progress_line
@@ -29,7 +32,8 @@ PASSED_ON = (
 def learn(parser: ArgumentParser) -> None:
     options.add_model(parser)
     add = parser.add_argument
-    add("--agent", choices=AGENTS, default="adp", help="the learner (adp)")
+    learners = f"{', '.join(AGENTS)}, or several such as adp,td (adp)"
+    add("--agent", type=_agents, default="adp", metavar="NAME", help=learners)
     add("--policy", metavar="FILE", help="for adp, td and direct to follow (the optimal one)")
     add("--trials", type=_count, metavar="N", help="in each run (10000, or what --until needs)")
     add("--until", type=float, metavar="ERROR", help="find when the error stays within this")
@@ -39,6 +43,7 @@ def learn(parser: ArgumentParser) -> None:
     add("--max-steps", type=_count, metavar="N", help="cut each trial off after so many moves")
     add("--per-decade", type=int, default=10, metavar="N", help="checkpoints per tenfold (10)")
     add("--threads", type=int, help="the most cores to use (all)")
+    add("--plot", metavar="FILE", help="draw the curves too (.png, .svg or .pdf)")
     options.add_backend(parser)
     output = parser.add_mutually_exclusive_group()
     output.add_argument("--json", action="store_true", help="print strict JSON")
@@ -56,9 +61,14 @@ def learn(parser: ArgumentParser) -> None:
 
 
 def _run(arguments: Namespace) -> None:
+    agents = arguments.agent
+    if arguments.csv and len(agents) > 1:
+        raise ModelError("--csv holds one agent's curves; for several, use --json")
+    if arguments.plot is not None:
+        check_plot(arguments.plot)
     mdp = options.model_from(arguments)
     policy = None if arguments.policy is None else load_policy(arguments.policy, mdp)
-    settings = {name: vars(arguments)[name] for name in PASSED_ON.split()}
+    settings = {name: vars(arguments)[name] for name in PASSED_ON.split()} | {"policy": policy}
     if arguments.backend == "auto" and (cause := why_no_accel()):
         print(f"tabmdp: learning in pure Python, which is slow: {cause}", file=sys.stderr)
     with progress_line() as show, _processes(arguments) as executor:
@@ -66,13 +76,23 @@ def _run(arguments: Namespace) -> None:
         def progress(done: int, total: int) -> None:
             show(f"{done:,} of {total:,} trials ({done / total:.0%})")
 
-        result = learning.learn(
-            mdp, arguments.agent, policy=policy, executor=executor, progress=progress, **settings
-        )
+        settings |= {"executor": executor, "progress": progress}
+        results = [learning.learn(mdp, a, **_share(settings, a, agents)) for a in agents]
     if arguments.csv:
-        print(result.to_csv(), end="")
+        print(results[0].to_csv(), end="")
+    elif arguments.json:
+        objects = ", ".join(result.to_json() for result in results)
+        print(f"[{objects}]" if len(results) > 1 else objects)
     else:
-        print(result.to_json() if arguments.json else report(result))
+        print("\n\n".join(map(report, results)))
+    if arguments.plot is not None:
+        plot_learning(results, arguments.plot, title=Path(arguments.model).name)
+
+
+def _share(settings: dict[str, Any], agent: str, agents: list[str]) -> dict[str, Any]:
+    """Leave out what is meant for the other agents. What none of them takes stays an error."""
+    others = {name for each in agents for name in AGENTS[each].options} - {*AGENTS[agent].options}
+    return {name: value for name, value in settings.items() if name not in others}
 
 
 @contextmanager
@@ -93,6 +113,13 @@ def _processes(arguments: Namespace) -> "Iterator[Executor | None]":
             for child in active_children():
                 child.terminate()
             raise
+
+
+def _agents(text: str) -> list[str]:
+    names = list(dict.fromkeys(name.strip() for name in text.split(",")))
+    if unknown := [name for name in names if name not in AGENTS]:
+        raise ArgumentTypeError(f"{unknown[0]!r} is not one of {', '.join(AGENTS)}")
+    return names
 
 
 def _count(text: str) -> int:

@@ -1,9 +1,11 @@
 """Arguments that several commands share."""
 
-from argparse import ArgumentParser, Namespace, _ActionsContainer
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, _ActionsContainer
 
 from ..formats import load
 from ..pure import MDP, ModelError
+from ..views.boards import with_shape
 from ..worlds import cat_and_mouse
 from ..worlds.backends import BACKENDS
 
@@ -17,6 +19,15 @@ def add_model(parser: ArgumentParser) -> None:
         "--rho", type=float, help="add an adversary, who leaves this share of moves to chance"
     )
     parser.add_argument("--side", type=int, help="of catmouse's board (4)")
+    parser.add_argument(
+        "--shape", type=pair, metavar="COLUMNSxROWS", help="draw a lab .mdp file as this grid"
+    )
+
+
+def pair(text: str) -> tuple[int, int]:
+    if not (found := re.fullmatch(r"\(?(\d{1,9}) *[,xX×] *(\d{1,9})\)?", text.strip())):
+        raise ArgumentTypeError(f"{text!r} is not two whole numbers, such as 4x3 or 0,2")
+    return int(found[1]), int(found[2])
 
 
 def side_from(arguments: Namespace) -> int | None:
@@ -28,6 +39,8 @@ def side_from(arguments: Namespace) -> int | None:
 def model_from(arguments: Namespace) -> MDP:
     side = side_from(arguments)
     mdp = load(arguments.model) if side is None else cat_and_mouse(side)
+    if shape := vars(arguments).get("shape"):  # `check` has no such option
+        mdp = with_shape(mdp, *shape)
     return mdp if arguments.rho is None else mdp.with_adversary(arguments.rho)
 
 

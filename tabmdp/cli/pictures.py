@@ -1,12 +1,33 @@
 """Drawing on standard output, in whatever it can show."""
 
+import os
+import shutil
 import sys
+from typing import Any
 
-from ..result import Result
-from ..views.terminal import draw
+from ..views.terminal import to_text
 
 
-def print_picture(result: Result) -> None:
+def print_picture(subject: object, **part: Any) -> None:
+    print_text(to_text(subject, **part, **abilities()))
+
+
+def print_text(text: str, end: str = "\n") -> None:
+    """A name that the output's encoding lacks is escaped."""
     encoding = sys.stdout.encoding
-    picture = draw(result, unicode=encoding.lower().startswith("utf"))
-    print(picture.encode(encoding, "backslashreplace").decode(encoding))
+    print(text.encode(encoding, "backslashreplace").decode(encoding), end=end, flush=True)
+
+
+def is_screen() -> bool:
+    """Whether the output goes to a terminal that understands escape codes."""
+    return sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def abilities() -> dict[str, Any]:
+    # In the C locale Python writes UTF-8 of its own accord, which the terminal may not read.
+    locale = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_CTYPE", "LANG"))), "")
+    return {
+        "width": shutil.get_terminal_size().columns,
+        "unicode": sys.stdout.encoding.lower().startswith("utf") and locale not in ("C", "POSIX"),
+        "colour": is_screen() and not os.environ.get("NO_COLOR"),
+    }

@@ -16,6 +16,7 @@ from ..pure import MDP, ModelError
 from ..pure.checks import check_positive, check_state
 from ..pure.convergence import MAX_PATIENCE
 from ..pure.utilities import best_actions, lookahead
+from ..views.notebook import Drawable
 from ..worlds.backends import resolve
 from .sweeps import twin
 
@@ -24,7 +25,7 @@ TOLERANCE = 1e-6
 
 
 @dataclass(frozen=True)
-class AverageResult:
+class AverageResult(Drawable):
     """The best gain is within `error_bound` of `gain`, from every state."""
 
     mdp: MDP

@@ -9,6 +9,7 @@ from ..named import ByName
 from ..pure import MDP, ModelError
 from ..pure.checks import check_count, check_gamma, check_state, check_utilities
 from ..pure.utilities import best_actions
+from ..views.notebook import Drawable
 from ..worlds.backends import resolve
 from .sweeps import twin
 
@@ -17,7 +18,7 @@ MAX_VALUES = 50_000_000  # states times stages; each takes about 40 bytes
 
 
 @dataclass(frozen=True)
-class HorizonResult:
+class HorizonResult(Drawable):
     """A policy for each stage. Stage 0 is the first, with `horizon` steps to go."""
 
     mdp: MDP

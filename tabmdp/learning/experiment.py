@@ -52,6 +52,14 @@ class Experiment:
         create = getattr(textbook(self.backend), kind.name)
         return create(self.mdp, **self.options, **discount, **seeding)
 
+    def simulator(
+        self, agent: Any, seed: int, max_steps: int | None, stop: bytearray | None = None
+    ) -> Any:
+        create, aims = textbook(self.backend).Simulator, self.adversary or None
+        return create(
+            self.mdp, agent, seed, max_steps=max_steps, adversary_utilities=aims, stop=stop
+        )
+
 
 def prepare(
     mdp: MDP,

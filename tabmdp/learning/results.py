@@ -8,13 +8,14 @@ from typing import Any
 
 from ..pure import MDP, ModelError
 from ..pure.checks import check_positive
+from ..views.notebook import Drawable
 from .curves import Point, Spread, trials_needed
 from .experiment import Experiment, open_states
 from .learned_model import full_model
 from .running import Record
 
 
-class Run:
+class Run(Drawable):
     """What the agent learned from one seed."""
 
     def __init__(self, experiment: Experiment, record: Record) -> None:

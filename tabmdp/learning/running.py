@@ -9,7 +9,6 @@ from ..pure import ModelError
 from ..pure.counting import Tally
 from ..pure.seen import Seen
 from ..solving import evaluate
-from ..worlds.backends import textbook
 from .curves import Point, gaps
 from .experiment import Experiment
 from .learned_model import quick_utilities, seen_model, twin_utilities
@@ -38,14 +37,7 @@ def run(
 ) -> Record:
     """`report` hears how many trials are done. Setting the byte in `stop` ends the run."""
     agent = experiment.new_agent(seed)
-    simulator = textbook(experiment.backend).Simulator(
-        experiment.mdp,
-        agent,
-        seed,
-        max_steps=experiment.max_steps,
-        adversary_utilities=experiment.adversary or None,
-        stop=stop,
-    )
+    simulator = experiment.simulator(agent, seed, experiment.max_steps, stop)
     examiner, curve = Examiner(experiment, agent), []
     trials, steps, stretch = 0, 0, 1
     for checkpoint in checkpoints:

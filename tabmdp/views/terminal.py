@@ -1,53 +1,126 @@
-"""Results as text: a picture for a grid world, and a table for any other model."""
+"""Pictures in text: a map for a model with a board, and a table for any other."""
 
-from ..result import Result
+from collections.abc import Iterator
+from typing import NamedTuple
 
-ARROWS, ASCII_ARROWS = "↑↓←→", "^v<>"
-WIDTH, TABLE_ROWS = 80, 40
+from . import scales
+from .boards import ARROWS, ASCII_ARROWS, Board, Cell, board_of
+from .scenes import Scene, actions_label, scene_of, state_label
+
+WHOLE_BOARD, CUT_BOARD = 32, 16  # cells on a side
+CUBE = 0, 95, 135, 175, 215, 255  # the levels of red, green and blue in a 256-colour terminal
+WALL_STYLE = "38;5;244"
 
 
-def draw(result: Result, unicode: bool = True) -> str:
-    shape = result.mdp.shape
-    if shape and len(shape) == 2 and max(shape) <= TABLE_ROWS:
-        return _grid(result, *shape, ARROWS if unicode else ASCII_ARROWS)
-    return _table(result)
+class Tile(NamedTuple):
+    value: str
+    marks: str  # arrows, and a word for the cat
+    style: str
 
 
-def _grid(result: Result, columns: int, rows: int, arrows: str) -> str:
-    """Wide grids are cut into bands of columns, one below the other."""
-    mdp = result.mdp
-    cells = [
-        f"{result.utilities[state]:.3f} {arrows[result.policy[state]]}"
-        if mdp.actions(state)
-        else f"{result.utilities[state]:+.3f}  "
-        if mdp.is_terminal(state)
-        else "######  "
-        for state in mdp.states
-    ]
-    width = max(map(len, cells)) + 2
-    per_band = max(WIDTH // width, 1)
-    return "\n\n".join(
-        "\n".join(
-            "".join(cells[column * rows + row].rjust(width) for column in band).rstrip()
-            for row in range(rows)
-        )
-        for band in (range(columns)[at : at + per_band] for at in range(0, columns, per_band))
+def to_text(
+    subject: object,
+    *,
+    cat: Cell | None = None,
+    around: Cell | None = None,
+    width: int = 80,
+    unicode: bool = True,
+    colour: bool = False,
+) -> str:
+    """A model or result, in lines of at most `width`. A large board is cut to a part."""
+    scene = scene_of(subject)
+    board = board_of(scene.mdp, cat, around)
+    if board is None:
+        return "\n".join(_table(scene))
+    side = WHOLE_BOARD if max(board.height, board.width) <= WHOLE_BOARD else CUT_BOARD
+    board = board.cut(side, side, around)
+    tiles = list(_tiles(scene, board, ARROWS if unicode else ASCII_ARROWS, colour))
+    notes = board.notes()
+    return "\n".join([*_map(tiles, board.columns, width), *([""] if notes else []), *notes])
+
+
+def painted(text: str, style: str) -> str:
+    return f"\x1b[{style}m{text}\x1b[0m" if style else text
+
+
+def _style(shade: int) -> str:
+    red, green, blue = (
+        min(range(6), key=lambda level: abs(CUBE[level] - part)) for part in scales.colour(shade)
     )
+    ink = 16 if shade >= scales.FIRST_LIGHT else 231
+    return f"38;5;{ink};48;5;{16 + 36 * red + 6 * green + blue}"
 
 
-def _table(result: Result) -> str:
-    mdp = result.mdp
-    states, actions = mdp.state_names or mdp.states, mdp.action_names or range(mdp.num_actions)
-    table = [("state", "utility", "action")] + [
+def _tiles(scene: Scene, board: Board, arrows: dict[str, str], colour: bool) -> Iterator[Tile]:
+    mdp, spots = scene.mdp, list(board.spots())
+    states = [spot.state for spot in spots]
+    scale = scene.scale(states)
+    for (row, column, state), actions in zip(spots, scene.choices(states), strict=True):
+        value = scene.values[state]
+        if mdp.is_wall(state):
+            yield Tile("#", "", WALL_STYLE if colour else "")
+            continue
+        text = scale.text(value, "+" if mdp.is_terminal(state) else "")
+        marks = "".join(arrows[board.directions[action]] for action in actions)
+        style = _style(scale.shade(value)) if colour and value is not None else ""
+        yield Tile(text, marks + " cat" * ((row, column) == board.cat), style)
+
+
+def _map(tiles: list[Tile], columns: range, width: int) -> Iterator[str]:
+    """The first that fits: arrows beside the values, below them, fewer digits, or in bands."""
+    digits, marks = max(6, *(len(t.value) for t in tiles)), max(1, *(len(t.marks) for t in tiles))
+    short = [tile._replace(value=_shortened(tile.value)) for tile in tiles]
+    if (digits + marks + 3) * len(columns) <= width:
+        pad = "{} {} " if any(tile.style for tile in tiles) else " {} {}"
+        cells = [[pad.format(" " + _right(t, digits), t.marks.ljust(marks))] for t in tiles]
+    elif (max(digits, marks) + 1) * len(columns) > width >= 5 * len(columns) and all(
+        max(len(tile.value), len(tile.marks)) <= 4 for tile in short
+    ):
+        cells = [_stacked(tile, 4) for tile in short]
+    else:
+        cells = [_stacked(tile, max(digits, marks)) for tile in tiles]
+
+    per_band = max(width // len(cells[0][0]), 1)
+    for first in range(0, len(columns), per_band):
+        band = range(len(columns))[first : first + per_band]
+        if len(band) < len(columns):
+            yield "\n" * bool(first) + f"columns {columns[band[0]]} to {columns[band[-1]]}"
+        for row in range(0, len(tiles), len(columns)):
+            for line in range(len(cells[0])):
+                pieces = (painted(cells[row + at][line], tiles[row + at].style) for at in band)
+                yield "".join(pieces).rstrip()
+
+
+def _right(tile: Tile, size: int) -> str:
+    return tile.value.rjust(size, "#" if tile.value == "#" else " ")
+
+
+def _stacked(tile: Tile, size: int) -> list[str]:
+    top = _right(tile, size) + " "
+    return [top, top if tile.value == "#" else tile.marks.center(size + 1)]
+
+
+def _shortened(text: str) -> str:
+    """In four characters if it can be: 0.85, -.23, +1.0, -400."""
+    if "." not in text or "e" in text:
+        return text
+    sign = "+" if text.startswith("+") else ""
+    tries = (f"{float(text):{sign}.{decimals}f}" for decimals in (2, 1, 0))
+    shorter = (each.replace("-0.", "-.").replace("+0.", "+.") for each in tries)
+    return next((each for each in shorter if len(each) <= 4), text)
+
+
+def _table(scene: Scene) -> list[str]:
+    mdp, states = scene.mdp, scene.listed()
+    scale = scene.scale(states, decimals=6)
+    table = [("state", scene.quantity, "action")] + [
         (
-            str(states[state]),
-            "X" if mdp.is_wall(state) else f"{result.utilities[state]:.6f}",
-            str(actions[result.policy[state]]) if mdp.actions(state) else "",
+            state_label(mdp, state),
+            "X" if mdp.is_wall(state) else scale.text(scene.values[state]),
+            actions_label(mdp, state, actions),
         )
-        for state in mdp.states[:TABLE_ROWS]
+        for state, actions in zip(states, scene.choices(states), strict=True)
     ]
     widths = [max(len(line[column]) for line in table) for column in range(2)]
     lines = [f"{s:<{widths[0]}}  {u:>{widths[1]}}  {a}".rstrip() for s, u, a in table]
-    if mdp.num_states > TABLE_ROWS:
-        lines.append(f"... and {mdp.num_states - TABLE_ROWS:,} more states; --json has them all")
-    return "\n".join(lines)
+    return lines + scene.summary()

@@ -1,0 +1,122 @@
+"""What a still picture says: a value and some actions for each state, whatever they came from."""
+
+import math
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
+from itertools import compress
+from typing import NamedTuple
+
+from ..criteria import AverageResult, HorizonResult
+from ..learning.experiment import open_states
+from ..learning.results import Run
+from ..named import action_names, state_names
+from ..pure import MDP, ModelError
+from ..pure.utilities import backup
+from ..result import Result
+from .scales import Scale
+
+LONGEST_NAME, MOST_NAMED = 32, 4
+WHOLE_TABLE, CUT_TABLE = 40, 20  # rows
+
+
+class Scene(NamedTuple):
+    mdp: MDP
+    quantity: str  # what the values are
+    values: Sequence[float | None]  # None where a learner has not been
+    choices: Callable[[Sequence[int]], list[list[int]]]  # the actions to show in these states
+    caption: str
+    error_bound: float = 0.0
+
+    def known(self, states: Sequence[int]) -> list[float | None]:
+        """The values of those that are not walls."""
+        return [self.values[state] for state in states if not self.mdp.is_wall(state)]
+
+    def scale(self, states: Sequence[int], decimals: int = 3) -> Scale:
+        return Scale.of(self.known(states), self.error_bound, decimals)
+
+    def listed(self) -> range:
+        """The states that a table has room for."""
+        states = self.mdp.states
+        return states if len(states) <= WHOLE_TABLE else states[:CUT_TABLE]
+
+    def summary(self) -> list[str]:
+        """What stands for the states that a table leaves out."""
+        mdp, left_out = self.mdp, self.mdp.num_states - len(self.listed())
+        if not left_out:
+            return []
+        states = [s for s in compress(mdp.states, open_states(mdp)) if self.values[s] is not None]
+        values: Sequence[float] = self.values  # type: ignore[assignment]
+        picks = {"start": mdp.start} if isinstance(mdp.start, int) else {}
+        picks["lowest"] = min(states, key=values.__getitem__)
+        picks["highest"] = max(states, key=values.__getitem__)
+        return [f"... and {left_out:,} more states"] + [
+            f"{word} {self.quantity} {values[state]:.7g}, in state {state_label(mdp, state)}"
+            for word, state in picks.items()
+        ]
+
+
+def scene_of(subject: object) -> Scene:
+    """A model shows its rewards, a finite horizon its first stage, and a learner its estimates."""
+    if isinstance(subject, MDP):
+        caption = f"Rewards R(s) of {subject.num_states:,} states{_adversary(subject)}"
+        return Scene(subject, "reward", subject.rows.rewards, _each(lambda _: []), caption)
+    if not isinstance(subject, Result | HorizonResult | AverageResult | Run):
+        raise ModelError(f"only a model or a result can be drawn, not {subject!r:.40}")
+    mdp = subject.mdp
+    if isinstance(subject, AverageResult):
+        caption = f"Bias and policy, at a gain of {subject.gain:.6g} per step{_adversary(mdp)}"
+        return Scene(mdp, "bias", subject.bias, _each(subject.optimal_actions), caption)
+    settings = f"γ = {subject.gamma:.12g}{_adversary(mdp)}"
+    if isinstance(subject, HorizonResult):
+        choices = _each(partial(subject.optimal_actions, 0))
+        caption = f"Utilities and policy with {subject.horizon:,} steps to go, {settings}"
+        return Scene(mdp, "utility", subject.utilities[0], choices, caption)
+    if isinstance(subject, Run):
+        seen, policy = subject.utilities, subject.policy
+        choices = _each(lambda s: followed(mdp, policy, s) if seen[s] is not None else [])
+        caption = f"Learned by {subject.agent} in {subject.trials:,} trials, {settings}"
+        return Scene(mdp, "estimate", seen, choices, caption)
+    choices, caption = partial(_with_ties, subject), f"Utilities and policy, {settings}"
+    return Scene(mdp, "utility", subject.utilities, choices, caption, subject.error_bound)
+
+
+def followed(mdp: MDP, policy: Sequence[int], state: int) -> list[int]:
+    return [policy[state]] if mdp.actions(state) else []
+
+
+def label(name: Hashable) -> str:
+    """A user's name on one short line, without characters that would steer a terminal."""
+    text = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(name)[: LONGEST_NAME + 1])
+    return text if len(text) <= LONGEST_NAME else text[: LONGEST_NAME - 3] + "..."
+
+
+def state_label(mdp: MDP, state: int) -> str:
+    return label(state_names(mdp)[state])
+
+
+def actions_label(mdp: MDP, state: int, actions: Sequence[int]) -> str:
+    if not mdp.actions(state):
+        return "(terminal)" if mdp.is_terminal(state) else "(wall)"
+    more = f" and {len(actions) - MOST_NAMED:,} more" if len(actions) > MOST_NAMED else ""
+    return " or ".join(label(action_names(mdp)[action]) for action in actions[:MOST_NAMED]) + more
+
+
+def _with_ties(result: Result, states: Sequence[int]) -> list[list[int]]:
+    """`evaluate` returns a `Result` too. Unless its policy is optimal, ties would misreport it."""
+    mdp, utilities = result.mdp, result.utilities
+    chosen = [followed(mdp, result.policy, state) for state in states]
+    tied = list(map(result.optimal_actions, states))
+    for state, own, best in zip(states, chosen, tied, strict=True):
+        again = backup(mdp, state, utilities, result.gamma)
+        settled = math.isclose(again, utilities[state], abs_tol=4 * result.error_bound)
+        if own and not (settled and own[0] in best):
+            return chosen
+    return tied
+
+
+def _each(choose: Callable[[int], list[int]]) -> Callable[[Sequence[int]], list[list[int]]]:
+    return lambda states: list(map(choose, states))
+
+
+def _adversary(mdp: MDP) -> str:
+    return f", ρ = {mdp.rho:g}" if mdp.rho < 1 else ""
