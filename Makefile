@@ -5,13 +5,16 @@ BIN := $(VENV)/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 export TABMDP_REQUIRE_C := 1
 
-.PHONY: demo test lint format build clean
+.PHONY: demo test bench lint format build clean
 
 demo: build
 	$(BIN)/tabmdp solve 16x4 --backend accel
 
 test: build $(VENV)/.test
 	$(RUN) $(BIN)/python -m pytest -q -n auto $(ARGS)
+
+bench: build $(VENV)/.bench
+	$(BIN)/python benchmarks/solving.py $(ARGS)
 
 lint: $(VENV)/.lint $(VENV)/.test
 	$(BIN)/ruff check .
@@ -39,6 +42,6 @@ $(VENV)/.built: $(wildcard csrc/*.[ch] csrc/*/*.[ch]) csrc/build.py setup.py pyp
 	touch $@
 
 # The extra of that name in pyproject.toml.
-$(VENV)/.test $(VENV)/.lint: $(VENV)/.%: pyproject.toml | $(VENV)/.built
+$(VENV)/.test $(VENV)/.lint $(VENV)/.bench: $(VENV)/.%: pyproject.toml | $(VENV)/.built
 	$(PIP) --no-build-isolation --editable ".[$*]"
 	touch $@

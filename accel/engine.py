@@ -15,6 +15,7 @@ JACOBI, ILU, BICGSTAB, DIRECT = lib.TM_JACOBI, lib.TM_ILU, lib.TM_BICGSTAB, lib.
 class Correction(NamedTuple):
     """See `tm_correction_report`."""
 
+    residual: float
     achieved: float
     rate: float
     steps: int
@@ -162,10 +163,13 @@ class Engine:
     def relax(self, backwards: bool) -> None:
         run(lib.tm_relax, self.handle, backwards)
 
+    def head_for_ends(self) -> None:
+        run(lib.tm_head_for_ends, self.handle)
+
     def renumber(self) -> bool:
         return bool(run(lib.tm_renumber, self.handle))
 
     def correct(self, method: int, **plan: float) -> Correction:
         """See `tm_plan`."""
         report = run(lib.tm_correct, self.handle, ffi.new("tm_plan *", {"method": method, **plan}))
-        return Correction(report.achieved, report.rate, report.steps)
+        return Correction(report.residual, report.achieved, report.rate, report.steps)

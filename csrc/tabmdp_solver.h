@@ -76,10 +76,11 @@ typedef enum {
     TM_JACOBI,   /* plain sweeps, which are enough where the chain mixes quickly */
     TM_ILU,      /* incomplete LU, repeated: it never overshoots */
     TM_BICGSTAB, /* the same factors as a preconditioner; v stays as it is if that fails */
-    TM_DIRECT    /* elimination, in memory that is quadratic in the states */
+    TM_DIRECT    /* sparse elimination; v stays as it is if that exceeds its allowance */
 } tm_method;
 
 typedef struct {
+    double residual; /* the largest, before the correction; not for TM_JACOBI */
     double achieved; /* the factor by which the residual shrank */
     double rate;     /* the same, for one step near the end */
     int32_t steps;
@@ -92,6 +93,7 @@ typedef struct {
     double quick;     /* unless the rate is still below this */
     double lumping;   /* the share of what the factors leave out that goes onto their diagonal */
     double leak;      /* what a step loses in the equations: 1 - gamma, or more to damp them */
+    double work, bytes; /* TM_DIRECT's allowance */
 } tm_plan;
 
 /* TM_JACOBI must follow a sweep, whose residual it uses. */
@@ -110,6 +112,8 @@ typedef struct {
 /* The model in which the policy's actions are the only ones. */
 tm_mdp tm_restrict(const tm_mdp *mdp, const int32_t *policy, tm_call *call);
 tm_reduction tm_reduce(const tm_mdp *mdp, const uint8_t *fates, tm_call *call);
+/* Makes the engine's policy head for the states without actions, wherever it can reach one. */
+void tm_head_for_ends(tm_engine *engine, tm_call *call);
 /* Turns a policy of the reduced model into one of the original; both are [state]. */
 void tm_restore_policy(const tm_mdp *mdp, const tm_reduction *reduction, const int32_t *reduced,
                        int32_t *policy, tm_call *call);

@@ -1,4 +1,4 @@
-/* calc_eu, calc_meu and the tie rule: see pure/utilities.py. */
+/* calc_eu, calc_meu and the tie rule: see pure/utilities.py and pure/ties.py. */
 #include "utilities.h"
 
 double tm_calc_eu(const tm_mdp *mdp, int32_t state, const double *utilities, int32_t action) {

@@ -1,7 +1,17 @@
 """The model and the textbook algorithms, on the standard library alone.
 
-Read `model`, then `utilities`, then any algorithm. "AIMA" is Russell and Norvig,
-*Artificial Intelligence: A Modern Approach*, 3rd edition.
+Read `model` and `utilities` (as in "expected utility") first, and then any algorithm:
+
+    AIMA Figure 17.4    value_iteration       AIMA Figure 21.2    passive_adp, learned_model
+    AIMA Figure 17.7    policy_iteration      AIMA Figure 21.4    passive_td, estimates
+    Grinnell's Alg. 1   policy_evaluation     AIMA Figure 21.8    q_learning, action_values
+    AIMA Eq. 17.4       greedy                AIMA Sec. 21.3.2    sarsa
+    the environment     simulator             AIMA Sec. 21.2.1    direct_estimation
+
+The book has no rewards on actions and no adversary: to follow it, read r(s,a) as 0, ρ as 1, and
+skip what stands under `gamma == 1`. The other files keep checks, ties, stopping and γ = 1 out of
+the algorithms' way. "AIMA" is Russell and Norvig, *Artificial Intelligence: A Modern Approach*,
+3rd edition.
 """
 
 from .counting import TransitionCounter

@@ -59,7 +59,10 @@ def check_policy(mdp: MDP, policy: Sequence[int]) -> list[int]:
     check_one_per_state(mdp, "the policy", policy)
     for state, action in enumerate(policy):
         actions = mdp.actions(state)
-        if actions and not (isinstance(action, Integral) and action in actions):
+        if actions and not isinstance(action, Integral):
+            where = mdp.names.state(state)
+            raise ModelError(f"in the policy, {action!r} for {where} is not an action's number")
+        if actions and action not in actions:
             raise ModelError("in the policy, " + mdp.names.unavailable(state, action, actions))
     return [int(action) if mdp.actions(state) else 0 for state, action in enumerate(policy)]
 

@@ -41,8 +41,8 @@ def evaluation_sweeps(
             if not mdp.actions(state):  # a terminal, or a wall
                 updated[state] = mdp.reward(state)
             else:
-                future = lookahead(mdp, state, utilities, policy[state], gamma)
-                updated[state] = mdp.reward(state) + future
+                worth = lookahead(mdp, state, utilities, policy[state], gamma)
+                updated[state] = mdp.reward(state) + worth
             delta = max(delta, abs(updated[state] - utilities[state]))
         utilities = updated
         yield Sweep(updated, delta)

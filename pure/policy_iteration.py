@@ -1,6 +1,7 @@
 """Policy iteration: AIMA Figure 17.7."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterator, Sequence
 
 from . import undiscounted
 from .checks import check_epsilon, check_gamma
@@ -18,8 +19,7 @@ def policy_iteration(mdp: MDP, *, gamma: float, epsilon: float, seed: int = 0) -
     ε and the seed change the route, not the result: see `accuracies`.
     """
     gamma, epsilon = check_gamma(gamma), check_epsilon(mdp, epsilon)
-    for _, utilities in policy_rounds(mdp, gamma, epsilon, seed):  # noqa: B007
-        pass
+    _, utilities = deque(policy_rounds(mdp, gamma, epsilon, seed), maxlen=1).pop()  # the last round
     return greedy_policy(mdp, utilities, gamma=gamma)  # the same choice among ties for every seed
 
 
@@ -34,16 +34,26 @@ def policy_rounds(
         policy = undiscounted.repair_first_policy(mdp, policy)
 
     for accuracy in accuracies(mdp, gamma, epsilon):
-        tried = []
-        while policy not in tried:  # "until unchanged", which also stops a cycle made by rounding
-            tried.append(policy.copy())
+        tried, unchanged = [], False
+        while not unchanged:
             sweeps = evaluation_sweeps(policy, mdp, utilities, gamma)
             utilities = settle(sweeps, accuracy, gamma).utilities
-            yield policy.copy(), utilities
-            for state in mdp.states:
-                best = best_actions(mdp, state, utilities, gamma)
-                if best and policy[state] not in best:  # a tie is no reason to switch
-                    policy[state] = best[0]
+            yield policy, utilities
+            tried.append(policy)
+            policy = improved(policy, mdp, utilities, gamma)
+            unchanged = policy in tried  # any earlier one counts, or rounding could cause a cycle
+
+
+def improved(
+    policy: Sequence[int], mdp: MDP, utilities: Sequence[float], gamma: float
+) -> list[int]:
+    """Switch each state whose best action beats its current one. A tie is no reason to switch."""
+    better = list(policy)
+    for state in mdp.states:
+        best = best_actions(mdp, state, utilities, gamma)
+        if best and policy[state] not in best:
+            better[state] = best[0]
+    return better
 
 
 def accuracies(mdp: MDP, gamma: float, epsilon: float) -> list[float]:

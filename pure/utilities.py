@@ -5,25 +5,7 @@ from collections.abc import Sequence
 
 from .checks import check_lookahead
 from .model import MDP, Model
-
-TIE = 1e-12  # values that differ by less than this share of their terms differ only by rounding
-
-
-def calc_eu(mdp: MDP, state: int, utilities: Sequence[float], action: int) -> float:
-    """The expected utility of the state that follows `action`; 0 in a state without actions."""
-    needed = check_lookahead(mdp, state, utilities)
-    return expected_utility(mdp, state, needed, action) if mdp.actions(state) else 0.0
-
-
-def calc_meu(mdp: MDP, state: int, utilities: Sequence[float]) -> tuple[float, int]:
-    """The maximum of `calc_eu` over the state's actions, and the action that attains it.
-
-    The lowest-numbered of tied actions wins. A state without actions gives (0, 0).
-    """
-    needed = check_lookahead(mdp, state, utilities)
-    values = {a: expected_utility(mdp, state, needed, a) for a in mdp.actions(state)}
-    sizes = {a: magnitude(mdp, state, needed, a) for a in mdp.actions(state)}
-    return (max(values.values()), tied_for_best(values, sizes)[0]) if values else (0.0, 0)
+from .ties import magnitude, tied_for_best
 
 
 def expected_utility(mdp: Model, state: int, utilities: Sequence[float], action: int) -> float:
@@ -63,22 +45,18 @@ def best_actions(
     return tied_for_best(values, sizes, widest) if values else []
 
 
-def magnitude(mdp: Model, state: int, utilities: Sequence[float], action: int) -> float:
-    """Σ P(s′|s,a)·|U(s′)|: rounding in EU grows with its terms, even where they cancel."""
-    total = 0.0
-    for probability, successor in mdp.transitions(state, action):
-        total += probability * abs(utilities[successor])
-    return total
+def calc_eu(mdp: MDP, state: int, utilities: Sequence[float], action: int) -> float:
+    """The lab's name for `expected_utility`, with checked arguments; 0 without actions."""
+    needed = check_lookahead(mdp, state, utilities)
+    return expected_utility(mdp, state, needed, action) if mdp.actions(state) else 0.0
 
 
-def tied_for_best(
-    values: dict[int, float], sizes: dict[int, float], widest: float = math.inf
-) -> list[int]:
-    """The tie rule: the actions whose value only rounding separates from the best."""
-    best = max(values, key=values.__getitem__)
+def calc_meu(mdp: MDP, state: int, utilities: Sequence[float]) -> tuple[float, int]:
+    """The maximum of `calc_eu` over the state's actions, and the action that attains it.
 
-    def is_tied(action: int) -> bool:
-        window = min(TIE * max(sizes[best], sizes[action]), widest)
-        return values[action] == values[best] or values[best] - values[action] < window
-
-    return list(filter(is_tied, values))
+    The lowest-numbered of tied actions wins. A state without actions gives (0, 0).
+    """
+    needed = check_lookahead(mdp, state, utilities)
+    values = {a: expected_utility(mdp, state, needed, a) for a in mdp.actions(state)}
+    sizes = {a: magnitude(mdp, state, needed, a) for a in mdp.actions(state)}
+    return (max(values.values()), tied_for_best(values, sizes)[0]) if values else (0.0, 0)

@@ -21,9 +21,8 @@ def value_iteration(
     """
     gamma, epsilon = check_gamma(gamma), check_epsilon(mdp, epsilon)
     utilities = check_utilities(mdp, utilities)
-    if gamma == 1 and (cautious := undiscounted.value_iteration_start(mdp)):
-        zeros = [0.0 for _ in mdp.states]
-        utilities = converge(evaluation_sweeps(cautious, mdp, zeros, gamma), epsilon, gamma)
+    if gamma == 1:
+        utilities = start_from_below(mdp, epsilon) or utilities
 
     return converge(value_sweeps(mdp, utilities, gamma), small_enough(epsilon, gamma), gamma)
 
@@ -46,4 +45,10 @@ def small_enough(epsilon: float, gamma: float) -> float:
         return math.inf  # the future counts for nothing, so the first sweep is exact
     if gamma == 1:
         return epsilon  # no δ guarantees anything here, and the figure's test never holds
-    return math.nextafter(epsilon * (1 - gamma) / gamma, 0)
+    return math.nextafter(epsilon * (1 - gamma) / gamma, 0)  # the float below: "<", not "≤"
+
+
+def start_from_below(mdp: MDP, epsilon: float) -> list[float] | None:
+    """At γ = 1, where one can rest: the utilities of a cautious policy, which are not too high."""
+    cautious, zeros = undiscounted.value_iteration_start(mdp), [0.0 for _ in mdp.states]
+    return converge(evaluation_sweeps(cautious, mdp, zeros, 1), epsilon, 1) if cautious else None

@@ -16,7 +16,7 @@ from .formats import load, load_policy, save, save_policy, save_result
 from .functions import from_function
 from .learning import learn
 from .named import policy_by_name
-from .pure import MDP, ModelError
+from .pure import MDP, ModelError, Schedule
 from .result import Result
 from .solving import evaluate, solve
 
@@ -28,6 +28,7 @@ __all__ = [
     "HorizonResult",
     "ModelError",
     "Result",
+    "Schedule",
     "evaluate",
     "from_arrays",
     "from_function",

@@ -2,9 +2,8 @@
 
 import math
 from array import array
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import chain
-from numbers import Integral
 from typing import Any, NamedTuple
 
 from .extras import require
@@ -32,7 +31,8 @@ def from_arrays(
     `layout` names P's axes in order, such as "state,action,next"; it is required. P is nested
     lists, an array, a list of sparse matrices, or one sparse matrix with a row for each pair.
     R is [state], [state, action], or laid out like P. `available` lists each state's actions;
-    a reward of -inf also makes an action unavailable.
+    a reward of -inf also makes an action unavailable. A terminal state takes no action, so it is
+    worth R[state], or 0 if the rewards are on actions.
     """
     axes = _axes(layout)
     pairs = _sparse_pairs(P, axes, "P") if _is_sparse(P) else _dense_pairs(_dense(P, "P"), axes)
@@ -54,7 +54,7 @@ def from_arrays(
         table,
         num_actions=actions,
         rewards=state_rewards,
-        terminal=terminal,
+        terminal=_terminals(terminal),
         start=start,
         state_names=_names(state_names, states, "state"),
         action_names=_names(action_names, actions, "action"),
@@ -97,6 +97,8 @@ def _sizes(shape: Sequence[int], axes: Sequence[str], name: str) -> tuple[int, i
 
 def _dense(given: Any, name: str) -> Dense:
     try:
+        if getattr(getattr(given, "mask", None), "any", bool)():
+            raise ValueError("it has masked elements; fill them, with -inf for unavailable actions")
         if hasattr(given, "__array__"):
             values = require("numpy", "an array").asarray(given)
             kind = "unsafe" if values.dtype == object else "same_kind"  # fractions, not complex
@@ -180,7 +182,8 @@ def _rewards(R: Any, pairs: Pairs, axes: Sequence[str]) -> tuple[Any, Any, Any]:
         dense = _dense(R, "R")
         if dense.shape == (states,):
             return dense.values, (), ()
-        if dense.shape == (states, actions):
+        by_pair = dense.shape == (states * actions,) and tuple(axes) == AXES
+        if dense.shape == (states, actions) or by_pair:
             return None, dense.values, ()
         if dense.shape == (states * actions, states) and axes[2] == "next":
             dense = Dense(tuple(actions if a == "action" else states for a in axes), dense.values)
@@ -224,18 +227,27 @@ def _rewards_of_entries(paid: Pairs, pairs: Pairs) -> Any:
     return np.asarray(sparse.csr_matrix((paid.values, places(paid)), shape)[places(pairs)]).ravel()
 
 
+def _terminals(terminal: Iterable[int]) -> list[int]:
+    listed = list(terminal) if isinstance(terminal, Iterable) else None
+    flags = listed and any(type(state).__name__.startswith("bool") for state in listed)
+    if listed is None or flags or len(set(listed)) < len(listed):
+        raise ModelError("terminal must list the numbers of states, once each; it is not a mask")
+    return listed
+
+
 def _only(available: Sequence[Iterable[int]], rewards: Any, states: int, actions: int) -> Any:
     """r(s,a), with -inf for each action that is not listed."""
-    if len(available) != states:
-        raise ModelError(f"available has {len(available)} lists for {states} states")
+    if isinstance(available, Mapping):
+        available = [available.get(state, ()) for state in range(states)]
+    if len(available) != states or not all(isinstance(each, Iterable) for each in available):
+        raise ModelError(f"available must have a list of actions for each of the {states} states")
     masked = array("d", [-math.inf]) * (states * actions)
     for state, listed in enumerate(available):
         listed = list(listed)
         for action in listed:
-            whole = type(action) is int or (
-                isinstance(action, Integral) and type(action) is not bool
-            )
-            if not (whole and 0 <= action < actions):
+            if isinstance(action, bool) or not (
+                hasattr(action, "__index__") and 0 <= action < actions
+            ):
                 raise ModelError(
                     f"available lists {action!r} for state {state}; it takes the numbers of "
                     f"actions, from 0 to {actions - 1}"

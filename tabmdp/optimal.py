@@ -26,6 +26,8 @@ class OptimalActions:
         self.utilities = [-math.inf if utility == math.inf else utility for utility in utilities]
 
     def __call__(self, state: int) -> list[int]:
+        if len(actions := self.mdp.actions(state)) <= 1:
+            return list(actions)
         if state in self.gaining:
             return [self.policy[state]]
         tied = self._tied(state)

@@ -69,7 +69,11 @@ def test_three_ways_to_rule_an_action_out(form):
         ({"R": [[0, 0], [0, math.nan], [0, 0]]}, "state 1, action 1: the reward is nan"),
         ({"available": [[True, False]] * 3}, "numbers of actions"),
         ({"available": [[1, 1]] * 3}, "twice"),
-        ({"terminal": [False, False, True]}, "terminal state False"),
+        ({"terminal": [False, False, True]}, "not a mask"),
+        ({"terminal": [0, 0, 1]}, "not a mask"),
+        ({"terminal": 2}, "numbers of states"),
+        ({"available": [0, 0, 0]}, "a list of actions for each"),
+        ({"R": np.ma.masked_equal(R, 3)}, "masked"),
         ({"state_names": "aab"}, "3 different names"),
     ],
 )

@@ -41,9 +41,20 @@ def test_the_command_prints_one_result():
 
 
 def test_a_saved_grid_is_drawn_as_it_is_alone(tmp_path, cli):
-    tabmdp.save(tabmdp.load("16x4"), tmp_path / "grid.npz")
-    shared, alone = solve_on(2, tmp_path / "grid.npz").stdout, cli("solve", "16x4")[1]
+    tabmdp.save(tabmdp.load("4x3"), tmp_path / "grid.npz")
+    shared = solve_on(2, tmp_path / "grid.npz", "--gamma", 0.9).stdout
+    alone = cli("solve", "4x3", "--gamma", 0.9)[1]
     assert shared.splitlines()[:-1] == alone.splitlines()[:-1]
+
+
+def test_learning_runs_spread_over_ranks():
+    learning = "tabmdp.learn(tabmdp.load('4x3'), 'q', trials=300, runs=4, executor={})"
+    code = f"""if True:
+        import tabmdp, mpi4py.futures
+        with mpi4py.futures.MPICommExecutor() as pool:
+            if pool:
+                print({learning.format("pool")}.curve == {learning.format(None)}.curve)"""
+    assert on_ranks(3, "-c", code).stdout == "True\n"
 
 
 def test_a_fault_that_one_rank_sees_ends_all_with_one_message(tmp_path):

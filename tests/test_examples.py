@@ -44,3 +44,12 @@ def test_arrays(capsys):
 def test_files(name):
     mdp = tabmdp.load(ROOT / "examples" / name)
     assert tabmdp.solve(mdp, 0.9).utilities == pytest.approx(exact.solve(mdp, 0.9), abs=1e-6)
+
+
+def test_three_mice(capsys):
+    """Only the mouse that expects a blind cat gets caught, and the others pay in cheese."""
+    names, output = run("three_mice", capsys)
+    assert (
+        output.count("caught 0.0%") == 4 and "A-mouse, clairvoyant cat: on the cheese 0%" in output
+    )
+    assert names["shares"]([2] * 256, names["world"].with_adversary(0))[1] > 0.9  # sitting still

@@ -168,7 +168,7 @@ def tampered(folder, change):
     ("change", "words"),
     [
         ({"version": 2}, "version 2 .* upgrade"),
-        ({"probabilities": [0.5, math.nan, 1]}, r"\(3, 'low'\)\), action 0 .* is nan"),
+        ({"probabilities": [0.5, math.nan, 1]}, r"\(3, 'low'\), action 0 .* is nan"),
         ({"probabilities": [1.5, -0.5, 1]}, "is -0.5"),
         ({"probabilities": [0.5, 0.6, 1]}, "sum to 1.1"),
         ({"probabilities": [1.0]}, "probabilities does not fit"),

@@ -113,3 +113,37 @@ def test_a_forked_child_can_solve():
     if (child := os.fork()) == 0:
         os._exit(solve(mdp, threads=2).utilities != before)
     assert os.waitpid(child, 0)[1] == 0
+
+
+@pytest.mark.parametrize("gamma", [1, 1 - 1e-7])
+def test_a_random_policy_that_dawdles_in_a_grid(gamma):
+    mdp = worlds.grid("+" + "." * 49 + ("\n" + "." * 50) * 49, step_reward=-1)
+    policy = np.random.default_rng(0).integers(4, size=2500)
+    chances = sp.lil_matrix((2500, 2500))
+    for state in range(1, 2500):
+        for chance, successor in mdp.transitions(state, policy[state]):
+            chances[state, successor] = chance
+    truth = spsolve(
+        sp.eye(2500, format="csc") - gamma * chances.tocsc(), np.array(mdp.rows.rewards)
+    )
+    result = evaluate(mdp, policy, gamma)
+    assert np.abs(truth - result.utilities).max() <= result.error_bound < 1e-4 * np.abs(truth).max()
+
+
+def test_a_long_corridor_at_gamma_one_takes_few_rounds():
+    n, rounds = 100_000, []
+    back, on = (sp.diags([p, 1 - p], [-1, 1], shape=(n, n), format="lil") for p in (0.8, 0.2))
+    back[0, 0], on[0, 0] = 0.8, 0.2
+    mdp = tabmdp.from_arrays([back, on], [-1] * n, layout="action,state,next", terminal=[n - 1])
+    result = solve(mdp, 1, progress=lambda *news: rounds.append(news))
+    assert result.utilities[n // 2] == pytest.approx(-1 - (n // 2 - 1) / 0.6, abs=1e-3)
+    assert len(rounds) < 60
+
+
+@pytest.mark.parametrize("rho", [0, 0.5])
+def test_an_adversary_close_to_gamma_one(rho):
+    P, R, _ = families.garnet(1000, actions=3, width=2)
+    result = solve(build(P, R).with_adversary(rho), 0.9999)
+    values = np.array(result.utilities)
+    residual = lookaheads(P, R, 0.9999, rho, values).max(1) - values
+    assert np.abs(residual).max() / 1e-4 <= 2 * result.error_bound <= 2e-6

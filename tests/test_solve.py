@@ -95,7 +95,6 @@ def test_the_bound_holds_where_sweeps_stop_early(monkeypatch, backend_name, gamm
     monkeypatch.setattr("tabmdp.solving.stopping.SMALL", 0)
     monkeypatch.setattr("tabmdp.solving.plain.ELIMINATION_STATES", 0)
     monkeypatch.setattr("tabmdp.solving.strategy.TINY", 0)
-    monkeypatch.setattr("tabmdp.solving.strategy.SMALL", 0)
     for seed in range(60):
         mdp = random_model(seed)
         best = exact.solve(mdp, gamma)
@@ -183,3 +182,14 @@ def test_any_guess_gives_the_same_answer(backend_name):
 def test_bad_settings_are_named(change):
     with pytest.raises(ModelError, match=next(iter(change))):
         solve(model({0: go(0)}), **{"gamma": 0.5} | change)
+
+
+def test_the_default_tolerance_gives_way_to_rounding(backend_name):
+    rare, more, less = 2**-20, 1 + 1e-9, 1 - 1e-12
+    mdp = model(
+        {0: go(0, 1), 1: [(0.75, 0, more), (0.25, 2, more)]},
+        {0: [(0.5, 0, more), (0.5, 3, more)], 1: [(rare, 0, less), (1 - rare, 1, less)]},
+        {0: go(2, 1), 1: go(1, 1)},
+        {0: [(0.75, 1, less), (0.25, 2, less)], 1: go(3, less)},
+    )
+    check_proof(solve(mdp, 0.9999, backend=backend_name), exact.solve(mdp, 0.9999), 1e-5)

@@ -252,13 +252,11 @@ static void bicgstab(tm_engine *engine, step *s, double squared, const tm_plan *
 tm_correction_report tm_correct(tm_engine *engine, const tm_plan *plan, tm_call *call) {
     tm_correction_report report = {0};
     engine->flat = false;
-    if (plan->method == TM_DIRECT) {
-        tm_eliminate(engine, plan->leak, call);
-        return report;
-    }
+    if (plan->method == TM_DIRECT) return tm_eliminate(engine, plan, call);
     double largest = tm_build_system(engine, plan, call);
     if (call->status != TM_OK || largest == 0) return report;
 
+    report.residual = largest;
     report.achieved = 1.0;
     step s = {engine->system->residual, engine->system->correction, .unit = largest};
     if (plan->method == TM_JACOBI) {

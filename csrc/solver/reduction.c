@@ -1,6 +1,6 @@
 /* Smaller models that stand for a model: see tabmdp/solving/reduction.py. */
-#include "../tabmdp_solver.h"
 #include "../undiscounted.h"
+#include "engine.h"
 
 tm_mdp tm_restrict(const tm_mdp *mdp, const int32_t *policy, tm_call *call) {
     int32_t *first_row = TM_NEW(call, int32_t, mdp->num_states + 1), rows = 0;
@@ -143,4 +143,10 @@ void tm_restore_utilities(const tm_mdp *mdp, const tm_reduction *reduction, cons
         utilities[state] = fates[state] == TM_LOSING    ? -INFINITY
                            : fates[state] == TM_GAINING ? INFINITY
                                                         : reduced[reduction->place[state]];
+}
+
+void tm_head_for_ends(tm_engine *engine, tm_call *call) {
+    const uint8_t *moves = tm_moves_of(&engine->mdp, NULL, call);
+    const tm_graph graph = tm_graph_of(&engine->mdp, moves, call);
+    tm_approach(&graph, moves, tm_states_without_actions(&graph), engine->policy);
 }

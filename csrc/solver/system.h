@@ -60,6 +60,6 @@ double tm_build_system(tm_engine *engine, const tm_plan *plan, tm_call *call);
 void tm_free_system(tm_engine *engine);
 
 /* elimination.c: the whole of a TM_DIRECT correction. */
-void tm_eliminate(tm_engine *engine, double least_leak, tm_call *call);
+tm_correction_report tm_eliminate(tm_engine *engine, const tm_plan *plan, tm_call *call);
 
 #endif

@@ -30,6 +30,8 @@ UNNAMED = Names()
 def _label(names: Sequence[Hashable] | None, number: int) -> str:
     if names is not None and number in range(len(names)):
         name = names[int(number)]
+        if isinstance(name, tuple):
+            return f"{number} {name!r}"
         return f"{number} (named {name})" if isinstance(name, int) else f"{number} ({name!r})"
     return repr(number) if isinstance(number, str) else str(number)
 

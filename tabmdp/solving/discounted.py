@@ -12,10 +12,12 @@ from typing import NamedTuple
 
 from ..pure import ModelError
 from ..pure.convergence import OVERFLOW
-from ..pure.utilities import TIE
+from ..pure.ties import TIE
 from .interface import Problem, Solution, Survey, Sweep
 from .rounding import noise, relative_noise, terms
-from .stopping import Goal, Watch
+from .stopping import ROUGH_FLOOR, Goal, Watch
+
+ROUNDING = "Rounding allows no better at this gamma and size of utilities."
 
 
 class Enclosure(NamedTuple):
@@ -61,15 +63,17 @@ def solve_discounted(
             # A v that is off by a constant has a floor of its own, which may be far too high.
             centred = abs(shift) <= max(sweep.size / 100, bound)
             exhausted = watch.exhausted(bound, floor, sweep, enough=bound <= allowed)
-            if bound <= (allowed if centred else goal.allowed(0)) and (
-                exhausted or not watch.polish
-            ):
+            if exhausted and centred and bound <= ROUGH_FLOOR * floor:
+                allowed = goal.allowed(bound)
+            proved = bound <= (allowed if centred else goal.allowed(0))
+            if proved and (exhausted or not watch.polish):
                 break
-            if exhausted and (centred or bound > floor):
-                cause = "Rounding allows no better at this gamma and size of utilities."
-                raise goal.missed(best, cause if bound <= 30 * floor else "It stopped improving.")
-            if bound <= floor and not centred:
+            if bound <= ROUGH_FLOOR * floor and not centred:
                 iterate.shift(shift)
+                watch = Watch(goal, survey)
+            elif exhausted:
+                rounded = bound <= ROUGH_FLOOR * floor
+                raise goal.missed(best, ROUNDING if rounded else "It stopped improving.")
             aim = rounding if watch.polish else allowed
             window = min((1 - gamma) * aim / 4, TIE * sweep.size)
             iterate.set_terms(0.0, window)

@@ -9,6 +9,7 @@ from ..pure.checks import check_positive
 from .interface import Iterate, Survey, Sweep
 
 DEFAULT_TOLERANCE = 1e-6
+ROUGH_FLOOR = 30  # an error within this factor of the floor may be all rounding
 FLOOR_ROUNDS = 20  # how long to go on once only rounding is left
 PATIENCE = 2000  # rounds without halving the error, plus two for each state that it might cross
 
@@ -68,4 +69,6 @@ class Watch:
         if self.at_floor >= 2 and error <= floor and not sweep.switched:
             return True
         # Beside a huge utility, smaller ones may be improving unseen: hence `switched`.
-        return self.idle > (FLOOR_ROUNDS if enough or error <= 30 * floor else self.patience)
+        return self.idle > (
+            FLOOR_ROUNDS if enough or error <= ROUGH_FLOOR * floor else self.patience
+        )

@@ -1,8 +1,8 @@
 """Which kernels to run between two sweeps, chosen by how the last ones did.
 
 Every round is one of inexact policy iteration. The policy's equations get the cheapest method that
-has not yet proved too slow: Jacobi, then incomplete LU, then BiCGStab, and on a small model
-elimination. Only counts and residuals decide, never a clock, so every run takes the same route.
+has not yet proved too slow: Jacobi, then incomplete LU, then BiCGStab, then elimination.
+Only counts and residuals decide, never a clock, so every run takes the same route.
 """
 
 import math
@@ -12,12 +12,14 @@ from typing import NamedTuple
 from ..accel.engine import BICGSTAB, DIRECT, ILU, JACOBI, Engine
 from .interface import Sweep, Vector
 
-TINY, SMALL = 64, 512  # states, up to which elimination comes first, and comes last
+TINY = 64  # states, up to which elimination comes first
 MANY_ACTIONS = 12  # per state, beyond which more sweeps cost more than they bring
 QUICK = 0.8  # a rate at which one more step is always worth its cost
 FINEST = 1e-3  # the reduction of the residual that makes a round nearly exact
 LUMPING = 0.9  # all of it would suit smooth errors best, but is unstable
-MOST_DAMPING = 1e-4
+MOST_DAMPING, LEAST_LEAK = 1e-4, 1e-13
+NEARLY_UNDISCOUNTED = 1e-5
+LEAST_WORK, LEAST_BYTES = 1e8, 5e8  # that an elimination is allowed
 STALLED = 16  # rounds without halving the residual
 
 
@@ -34,7 +36,7 @@ class Strategy:
     def __init__(self, engine: Engine, gamma: float, size: Size) -> None:
         self.engine, self.gamma, self.size = engine, gamma, size
         self.adversary = engine.model.struct.rho < 1
-        self.eliminates = size.whole and size.states <= SMALL
+        self.transitions: float = engine.model.survey.transitions
         self.relaxes = size.states < size.rows <= MANY_ACTIONS * size.states
         self.roughest = 0.1 if size.rows <= MANY_ACTIONS * size.states else 0.01
 
@@ -44,7 +46,8 @@ class Strategy:
         self.slow_rounds = 0  # of the current method; a setback puts it below 0
         self.record = self.last = math.inf  # residuals
         self.idle = self.setbacks = 0
-        self.resting = 0  # rounds still to go on sweeps alone
+        self.spent = self.refused = 0.0  # work on BiCGStab; the most that elimination exceeded
+        self.replies = 1  # corrections in a round, so that an adversary's best reply can settle
 
     def improve(self, sweep: Sweep, wanted: float) -> None:
         residual = max(sweep.high, -sweep.low)
@@ -57,49 +60,77 @@ class Strategy:
         useful = min(self.roughest, unsettled * (1 if self.method == JACOBI else 10))
         reduction = max(useful, wanted / 2 / 10 ** min(self.idle, 6))
         # If the policy never ends, a leak keeps the correction within ten times the values.
-        leak = max(1 - self.gamma, min(residual / sweep.size / 10, MOST_DAMPING), 1e-13)
+        leak = max(1 - self.gamma, min(residual / sweep.size / 10, MOST_DAMPING), LEAST_LEAK)
 
         if self.method == JACOBI:
             self._jacobi(reduction, unsettled)
-        elif self.method == DIRECT:
-            for _ in range(1 + self.adversary * min(self.idle, STALLED)):  # until her reply settles
-                self.engine.correct(DIRECT, leak=leak)
         else:
+            if self.cold and self.ordered:
+                self._start_from_below(sweep)
+            self.cold = False
             self._spread_news(sweep, far=wanted < FINEST)
-            if self.resting:
-                self.resting -= 1
-            elif self.method == ILU:
-                self._ilu(reduction, leak, unsettled, creeping=residual > self.last / 3)
-            else:
-                self._bicgstab(reduction, leak)
+            first = self._correct(reduction, leak, unsettled, creeping=residual > self.last / 3)
+            # Switching both sides at once can cycle, so the agent waits for the adversary.
+            for _ in range(self.replies - 1):
+                if self._correct(reduction, leak, unsettled, creeping=False) <= first * reduction:
+                    break
         self.last = residual
 
     def _watch(self, span: float) -> None:
-        """After a stall, be more exact; then step back, for ever longer, to safer methods."""
+        """After a stall, be more exact; failing that, go back for a while to what is safe."""
         self.idle += 1
         if span < self.record / 2:
             self.record, self.idle = span, 0
-        if self.idle <= STALLED << self.setbacks or self.method in (JACOBI, DIRECT):
+        if self.adversary and self.idle > (2 if self.method in (BICGSTAB, DIRECT) else STALLED):
+            self.replies = 2 * STALLED
+        if self.idle <= STALLED << self.setbacks or self.method != BICGSTAB:
             return
-        if self.eliminates:
-            self.method = DIRECT
-        elif self.method == BICGSTAB and self.roughest > FINEST:
+        if self.roughest > FINEST:
             self.roughest, self.idle = FINEST, 0
-        elif self.method == BICGSTAB or self.adversary:
+        elif not self._turn_to_elimination():
             self.setbacks += 1
             self.method, self.slow_rounds, self.lumping = ILU, -STALLED << self.setbacks, 0.0
-            self.resting = self.adversary * STALLED << self.setbacks
             self.record, self.idle = math.inf, 0
+
+    def _turn_to_elimination(self) -> bool:
+        """It may cost as much as has been spent without it, so neither choice is regretted much."""
+        if self.size.whole and max(self.spent, LEAST_WORK) > 2 * self.refused:
+            self.method = DIRECT
+        return bool(self.method == DIRECT)
+
+    def _correct(self, reduction: float, leak: float, unsettled: float, creeping: bool) -> float:
+        """Returns the policy's residual as it was before."""
+        if self.method == ILU:
+            return self._ilu(reduction, leak, unsettled, creeping)
+        if self.method == BICGSTAB:
+            return self._bicgstab(reduction, leak)
+        work, memory = max(self.spent, LEAST_WORK), max(8 * self.transitions, LEAST_BYTES)
+        done = self.engine.correct(DIRECT, leak=leak, work=work, bytes=memory)
+        if done.achieved:
+            self.method, self.refused = BICGSTAB, work
+        return done.residual
+
+    def _start_from_below(self, sweep: Sweep) -> None:
+        """From there, a sweep keeps the best news that reaches it."""
+        if 1 - self.gamma > NEARLY_UNDISCOUNTED or not (sweep.fixed and self.size.whole):
+            self.engine.shift(min(sweep.low, 0) / max(1 - self.gamma, MOST_DAMPING))
+            return
+        # No constant is low enough, but the utilities of a policy that finishes are.
+        self.engine.head_for_ends()
+        leak = max(1 - self.gamma, LEAST_LEAK)
+        first = self._correct(FINEST, leak, 0.0, creeping=True)
+        for _ in range(STALLED):
+            if self._correct(FINEST, leak, 0.0, creeping=True) <= first * FINEST:
+                break
+        if self.method == BICGSTAB:
+            self.method, self.slow_rounds = ILU, 0
 
     def _spread_news(self, sweep: Sweep, far: bool) -> None:
         """More Bellman sweeps, so that a better action is felt beyond its neighbours."""
-        if self.cold and self.ordered:  # from below, a sweep keeps the best news that reaches it
-            self.engine.shift(min(sweep.low, 0) / max(1 - self.gamma, MOST_DAMPING))
-        self.cold = False
-        if not (self.resting or (self.relaxes and self.ordered and sweep.switched and far)):
+        if not (self.relaxes and self.ordered and sweep.switched and far):
             return
         # Only Jacobi's sweep gains from shared rows; only Gauss-Seidel's carries news a long way.
-        if self.size.sharing >= 2 and self.idle < STALLED / 2:
+        if self.size.sharing >= 2 and self.idle < STALLED:
             for _ in range(6 if self.adversary else 3):
                 self.engine.sweep()
         else:
@@ -117,27 +148,31 @@ class Strategy:
             if self.ordered or self.slow_rounds >= STALLED or self.idle > STALLED:
                 self.method, self.slow_rounds = ILU, 0
 
-    def _ilu(self, reduction: float, leak: float, unsettled: float, creeping: bool) -> None:
+    def _ilu(self, reduction: float, leak: float, unsettled: float, creeping: bool) -> float:
         done = self.engine.correct(ILU, reduction=reduction, steps=10, quick=QUICK, leak=leak)
         slow = creeping
         if self.relaxes:  # a creep may be news on its way, which no evaluation speeds up
             limit = 0.85 if creeping and unsettled < 0.01 else 0.96
             slow = done.achieved > reduction and done.rate > limit
         self.slow_rounds = self.slow_rounds + 1 if slow else min(self.slow_rounds + 1, 0)
-        if self.slow_rounds > self.relaxes:
+        if self.slow_rounds > self.relaxes or (self.idle > STALLED and self.slow_rounds >= 0):
             self.method = BICGSTAB
+        return done.residual
 
-    def _bicgstab(self, reduction: float, leak: float) -> None:
+    def _bicgstab(self, reduction: float, leak: float) -> float:
         probing = self.ordered and not self.lumping
-        steps = 30 if probing else 200 << self.setbacks
         plan = {"reduction": reduction, "leak": leak}
+        steps = 30 if probing else 200 << min(self.setbacks, 3)
         done = self.engine.correct(BICGSTAB, steps=steps, lumping=self.lumping, **plan)
-        if probing and done.steps > 10 and not done.achieved <= 0.1 ** (done.steps / 10):
-            self.lumping = LUMPING  # over ten steps a digit: the error is a smooth one
+        self.spent += 4 * done.steps * self.transitions * self.size.states / self.size.rows
         if not done.achieved <= 0.5:
             self.engine.correct(ILU, steps=20, **plan)
-            if self.eliminates:
-                self.method = DIRECT
+            self.lumping /= 2
+        if probing and done.steps > 10 and not done.achieved <= 0.1 ** (done.steps / 10):
+            self.lumping = LUMPING  # over ten steps a digit: the error is a smooth one
+        elif not done.achieved <= max(reduction, 0.1):
+            self._turn_to_elimination()
+        return done.residual
 
     def sweep(self) -> Sweep:
         report = self.engine.sweep()

@@ -22,7 +22,11 @@ from .stopping import Goal, Watch
 
 GUESSED_STEPS = 2**12  # of a walk; a wrong guess costs another pass
 LONGEST_WALK = 1e10  # beyond it, a wide bracket is not put down to the size of the utilities
-UNPROVABLE = "At gamma = 1 walks here are too long, or their costs too small beside the utilities."
+BONUS_PATIENCE = 100  # rounds; a bonus only adds to utilities that have settled already
+UNPROVABLE = (
+    "At gamma = 1 some policy's walks are too long, or their costs too small beside the "
+    "utilities; try a gamma just below 1, such as 0.999999999."
+)
 
 
 def evaluate_undiscounted(
@@ -103,6 +107,7 @@ def _settle(
     That carries over to the swept vector that is left, since the bonus exceeds its rounding.
     """
     watch = Watch(goal, survey)
+    watch.patience = BONUS_PATIENCE if bonus else watch.patience
     iterate.set_terms(bonus, 0.0)
     while True:
         sweep = iterate.sweep()
