@@ -46,7 +46,7 @@ function formula(moves, frame) {
 }
 
 function lookahead(move, frame) {
-  const term = (text, to) => element("span", "term", text, element("sub", "", ` in ${data.names[to]}`));
+  const term = (text, to) => element("span", "", text, element("sub", "", `\xa0in\xa0${data.names[to]}`));
   const rest = move.more ? [`${move.more} more`] : [];
   const products = move.to.map(([chance, to]) => term(`${chance}·${factor(frame.inputs[to])}`, to));
   let expected = joined([...products, ...rest], " + ");

@@ -50,6 +50,13 @@ class Board {
     if (this.buttons[this.picked + change]) this.pick(this.picked + change);
   }
 
+  // Only the board scrolls, not the page.
+  centre() {
+    const scroller = byId("board").parentElement;
+    const [cell, view] = [this.buttons[this.picked], scroller].map((box) => box.getBoundingClientRect());
+    scroller.scrollBy(cell.x - view.x - view.width / 2, cell.y - view.y - view.height / 2);
+  }
+
   offerCats(cats) {
     const menu = byId("cat");
     menu.append(...cats.map((cat) => new Option(`row ${cat.join(", column ")}`)));

@@ -19,9 +19,10 @@ from ..pure.value_iteration import small_enough, value_sweeps
 from ..result import Result
 
 MOST_SWEEPS, MOST_TRIALS, LONGEST_TRIAL = 10_000, 1000, 2000
-PYTHON_WORK, C_WORK = 6_000_000, 400_000_000  # transitions read by one algorithm
-PYTHON_STATES, ADP_STATES = 2500, 50_000
-TOO_LONG = "The rest would take too long to record."
+PYTHON_WORK, C_WORK = 10_000_000, 400_000_000  # transitions read by one algorithm
+QUICK_SWEEP = 10_000  # transitions; larger models are swept in C
+SOLVER_STATES, ADP_STATES = 10_000, {"pure": 2500, "accel": 50_000}
+TOO_LONG = "The algorithm needs more work than a recording allows."
 
 
 class Step(NamedTuple):
@@ -57,7 +58,7 @@ def value_iteration(solved: Result, epsilon: float) -> Iterator[Step]:
     """Each of these histories raises `ModelError`, with the reason, if it ends early."""
     mdp, gamma = solved.mdp, solved.gamma
     before = [0.0] * mdp.num_states
-    if mdp.num_states > PYTHON_STATES and gamma < 1 and solved.backend == "accel":
+    if _transitions(mdp) > QUICK_SWEEP and gamma < 1 and solved.backend == "accel":
         sweeps = _sweeps_in_c(mdp, before, gamma)
     else:
         metered = _metered(mdp)
@@ -94,7 +95,7 @@ def policy_iteration(solved: Result, epsilon: float, seed: int) -> Iterator[Step
 def adp(solved: Result, checkpoints: Sequence[int], seed: int) -> Iterator[Step]:
     """The agent that `learn` runs, following the optimal policy."""
     mdp, gamma = solved.mdp, solved.gamma
-    _require_at_most(ADP_STATES if solved.backend == "accel" else PYTHON_STATES, mdp)
+    _require_at_most(ADP_STATES[solved.backend], mdp)
     options = {"policy": solved.policy}
     experiment = prepare(mdp, "adp", options, gamma, None, None, solved.backend, None)
     agent = experiment.new_agent(seed)
@@ -116,7 +117,7 @@ def usual_epsilon(mdp: MDP) -> float:
 
 
 def _metered(mdp: MDP) -> MDP:
-    _require_at_most(4 * PYTHON_STATES, mdp)
+    _require_at_most(SOLVER_STATES, mdp)
     return cast(MDP, Metered(mdp))
 
 
@@ -125,11 +126,15 @@ def _require_at_most(states: int, mdp: MDP) -> None:
         raise ModelError(f"Only models of up to {states:,} states are recorded.")
 
 
+def _transitions(mdp: MDP) -> int:
+    """Roughly, since rows share their entries."""
+    rows = mdp.rows
+    return len(rows.actions) * len(rows.successors) // max(len(rows.first_entry) - 1, 1)
+
+
 def _sweeps_in_c(mdp: MDP, utilities: list[float], gamma: float) -> Iterator[Sweep]:
     """The stages of a finite horizon are `value_sweeps`, bit for bit, and they have a C twin."""
-    rows = mdp.rows
-    transitions = len(rows.actions) * len(rows.successors) // max(len(rows.first_entry) - 1, 1)
-    affordable = C_WORK // (transitions + 30 * mdp.num_states)
+    affordable = C_WORK // (_transitions(mdp) + 30 * mdp.num_states)
     stages = twin("accel").stages(mdp, gamma, utilities)
     for _, (updated, _policy) in zip(range(affordable), stages, strict=False):
         yield Sweep(updated, max(map(abs, map(sub, updated, utilities))))

@@ -117,3 +117,4 @@ document.onkeydown = (event) => {
   if (button && !event.ctrlKey && !event.metaKey && !event.altKey) byId(button).click();
 };
 openView("solution");
+board.centre();

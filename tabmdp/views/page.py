@@ -62,7 +62,9 @@ def _data(solved: Result, epsilon: float, seed: int, cat: Cell | None, around: C
         "policy": recorder.history(histories.policy_iteration(solved, epsilon, seed)),
         "adp": recorder.history(histories.adp(solved, trials, seed)),
     }
-    used = {action for actions in map(mdp.actions, shown) for action in actions}
+    frames = [frame for run in runs.values() for frame in run["frames"]]
+    used = {action for frame in frames for arrows in frame["arrows"] for action in arrows}
+    used.update(*recorder.listed.values())
     names = board.directions if board else action_names(mdp)
     return {
         "gamma": f"{solved.gamma:.12g}",

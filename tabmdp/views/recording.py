@@ -28,6 +28,7 @@ class Recorder:
         self.world_moves = self.moves(self.mdp)
         numbers = 2 * len(self.places) + sum(3 + len(each) for each in self.listed.values())
         most = min(NUMBERS // numbers, WORK // (1 + sum(work(self.mdp, s) for s in shown)))
+        self.unbroken = range(most // 2)  # the early steps, all of which are kept
         self.per_decade = next(
             (n for n in (100, 50, 20, 10, 5, 2) if len(checkpoints(MOST_SWEEPS, n)) <= most), 1
         )
@@ -40,7 +41,7 @@ class Recorder:
 
     def history(self, steps: Iterator[Step]) -> Json:
         """Each of the early steps, then ever fewer, and the last."""
-        kept = {0, *checkpoints(MOST_SWEEPS, self.per_decade)}
+        kept = {0, *self.unbroken, *checkpoints(MOST_SWEEPS, self.per_decade)}
         scale, frames, last, ending = self.scale.reaching_zero(), [], None, ""
         try:
             for last in steps:

@@ -4,11 +4,9 @@ import math
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from itertools import compress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..criteria import AverageResult, HorizonResult
-from ..learning.experiment import open_states
-from ..learning.results import Run
 from ..named import action_names, state_names
 from ..pure import MDP, ModelError
 from ..pure.utilities import backup
@@ -44,6 +42,8 @@ class Scene(NamedTuple):
         mdp, left_out = self.mdp, self.mdp.num_states - len(self.listed())
         if not left_out:
             return []
+        from ..learning.experiment import open_states
+
         states = [s for s in compress(mdp.states, open_states(mdp)) if self.values[s] is not None]
         values: Sequence[float] = self.values  # type: ignore[assignment]
         picks = {"start": mdp.start} if isinstance(mdp.start, int) else {}
@@ -60,24 +60,33 @@ def scene_of(subject: object) -> Scene:
     if isinstance(subject, MDP):
         caption = f"Rewards R(s) of {subject.num_states:,} states{_adversary(subject)}"
         return Scene(subject, "reward", subject.rows.rewards, _each(lambda _: []), caption)
-    if not isinstance(subject, Result | HorizonResult | AverageResult | Run):
-        raise ModelError(f"only a model or a result can be drawn, not {subject!r:.40}")
-    mdp = subject.mdp
-    if isinstance(subject, AverageResult):
-        caption = f"Bias and policy, at a gain of {subject.gain:.6g} per step{_adversary(mdp)}"
-        return Scene(mdp, "bias", subject.bias, _each(subject.optimal_actions), caption)
-    settings = f"γ = {subject.gamma:.12g}{_adversary(mdp)}"
+    if isinstance(subject, Result):
+        choices, caption = (
+            partial(_with_ties, subject),
+            f"Utilities and policy, {_settings(subject)}",
+        )
+        return Scene(
+            subject.mdp, "utility", subject.utilities, choices, caption, subject.error_bound
+        )
     if isinstance(subject, HorizonResult):
-        choices = _each(partial(subject.optimal_actions, 0))
-        caption = f"Utilities and policy with {subject.horizon:,} steps to go, {settings}"
-        return Scene(mdp, "utility", subject.utilities[0], choices, caption)
-    if isinstance(subject, Run):
-        seen, policy = subject.utilities, subject.policy
-        choices = _each(lambda s: followed(mdp, policy, s) if seen[s] is not None else [])
-        caption = f"Learned by {subject.agent} in {subject.trials:,} trials, {settings}"
-        return Scene(mdp, "estimate", seen, choices, caption)
-    choices, caption = partial(_with_ties, subject), f"Utilities and policy, {settings}"
-    return Scene(mdp, "utility", subject.utilities, choices, caption, subject.error_bound)
+        first = _each(partial(subject.optimal_actions, 0))
+        caption = f"Utilities with {subject.horizon:,} steps to go, {_settings(subject)}"
+        return Scene(subject.mdp, "utility", subject.utilities[0], first, caption)
+    if isinstance(subject, AverageResult):
+        caption = f"Bias, at a gain of {subject.gain:.6g} per step{_adversary(subject.mdp)}"
+        return Scene(subject.mdp, "bias", subject.bias, _each(subject.optimal_actions), caption)
+    return _learned(subject)
+
+
+def _learned(run: object) -> Scene:
+    from ..learning import Run  # slow to import, and `tabmdp solve` has no use for it
+
+    if not isinstance(run, Run):
+        raise ModelError(f"only a model or a result can be drawn, not {run!r:.40}")
+    mdp, seen, policy = run.mdp, run.utilities, run.policy
+    choices = _each(lambda state: followed(mdp, policy, state) * (seen[state] is not None))
+    caption = f"Learned by {run.agent} in {run.trials:,} trials, {_settings(run)}"
+    return Scene(mdp, "estimate", seen, choices, caption)
 
 
 def followed(mdp: MDP, policy: Sequence[int], state: int) -> list[int]:
@@ -116,6 +125,10 @@ def _with_ties(result: Result, states: Sequence[int]) -> list[list[int]]:
 
 def _each(choose: Callable[[int], list[int]]) -> Callable[[Sequence[int]], list[list[int]]]:
     return lambda states: list(map(choose, states))
+
+
+def _settings(result: Any) -> str:
+    return f"γ = {result.gamma:.12g}{_adversary(result.mdp)}"
 
 
 def _adversary(mdp: MDP) -> str:

@@ -44,6 +44,7 @@ def to_svg(
         drawing = _heat_map(scene, board.cut(CUT_BOARD, CUT_BOARD, around))
     else:
         drawing = _overview(scene, board)
+        scene = scene._replace(caption=scene.caption.replace(" and policy", ""))
     heading = scene.caption if title is None else f"{label(title)}: {_lower(scene.caption)}"
     return _framed(drawing, heading, scene.quantity)
 
@@ -155,7 +156,7 @@ def _overview(scene: Scene, board: Board) -> Drawing:
         for paper, squares in paths.items()
     ]
     size = len(board.columns) * zoom, len(board.rows) * zoom
-    return Drawing(*size, elements, scale, board.notes())
+    return Drawing(*size, elements, scale, board.notes() + ["grey: wall"] * (WALL in paths))
 
 
 def _table(scene: Scene) -> Drawing:

@@ -106,7 +106,8 @@ def _shortened(text: str) -> str:
         return text
     sign = "+" if text.startswith("+") else ""
     tries = (f"{float(text):{sign}.{decimals}f}" for decimals in (2, 1, 0))
-    shorter = (each.replace("-0.", "-.").replace("+0.", "+.") for each in tries)
+    unsigned = (each if float(each) else each.lstrip("+-") for each in tries)
+    shorter = (each.replace("-0.", "-.").replace("+0.", "+.") for each in unsigned)
     return next((each for each in shorter if len(each) <= 4), text)
 
 

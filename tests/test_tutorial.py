@@ -1,0 +1,19 @@
+"""The code in the tutorial and in the page on views runs, and prints what they say."""
+
+import doctest
+import re
+
+from models import ROOT
+
+
+def test_the_tutorial():
+    path = str(ROOT / "docs/tutorial.md")
+    failed, tried = doctest.testfile(path, module_relative=False, encoding="utf-8")
+    assert (failed, tried > 25) == (0, True)
+
+
+def test_the_views_example(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    exec(re.search("```python\n(.*?)```", (ROOT / "docs/views.md").read_text("utf-8"), re.S)[1], {})
+    assert "the cat at row 1, column 2" in capsys.readouterr().out
+    assert (tmp_path / "rates.pdf").read_bytes().startswith(b"%PDF")
