@@ -14,6 +14,8 @@ class Board {
     const board = byId("board");
     board.className = layout ? "grid" : "list";
     board.style.setProperty("--columns", this.columns);
+    const headings = ["state", "utility", "action"].map((text) => element("span", "", text));
+    if (!layout) board.append(element("div", "heading faint", ...headings));
     board.append(...this.buttons);
     board.onkeydown = (event) => this.move(event);
     if (layout?.cats.length > 1) this.offerCats(layout.cats);

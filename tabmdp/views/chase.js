@@ -13,7 +13,7 @@ class Chase {
       const arena = element("div", "arena", ...cheese, cat, mouse);
       const [score, detail] = [element("b", "score"), element("div", "faint detail")];
       arena.setAttribute("role", "img");
-      const caption = element("figcaption", "", cats[n % cats.length]);
+      const caption = element("figcaption", "", cats[n % cats.length].replace(" (", "\n("));
       byId("chase").append(element("figure", "", caption, arena, "score ", score, detail));
       return { ...game, cat, mouse, arena, score, detail };
     });
