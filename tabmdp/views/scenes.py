@@ -114,6 +114,8 @@ def _with_ties(result: Result, states: Sequence[int]) -> list[list[int]]:
     """`evaluate` returns a `Result` too. Unless its policy is optimal, ties would misreport it."""
     mdp, utilities = result.mdp, result.utilities
     chosen = [followed(mdp, result.policy, state) for state in states]
+    if not mdp.rows.successors:  # solved on MPI ranks, which kept the transitions
+        return chosen
     tied = list(map(result.optimal_actions, states))
     for state, own, best in zip(states, chosen, tied, strict=True):
         again = backup(mdp, state, utilities, result.gamma)
