@@ -3,8 +3,9 @@
 #include "utilities.h"
 
 /* States first .. end - 1. The model comes by value, so that it stays in registers. */
-static inline double sweep_states(tm_mdp mdp, const tm_sweeps *sweeps, int32_t first, int32_t end,
-                                  const double *utilities, double *updated) {
+static inline __attribute__((always_inline))
+double sweep_states(tm_mdp mdp, const tm_sweeps *sweeps, int32_t first, int32_t end,
+                    const double *utilities, double *updated) {
     const int32_t *policy = sweeps->policy;
     double gamma = sweeps->gamma, delta = 0.0;
     for (int32_t state = first; state < end; state++) {
@@ -23,7 +24,13 @@ double tm_evaluation_sweep(const tm_sweeps *sweeps, const double *utilities, dou
     for (int32_t first = 0, end; first < mdp->num_states; first = end) {
         end = mdp->num_states - first > STRETCH ? first + STRETCH : mdp->num_states;
         if (tm_spend(sweeps->call, mdp->num_entries < STRETCH ? STRETCH : 64 * STRETCH)) break;
-        delta = tm_max(delta, sweep_states(*mdp, sweeps, first, end, utilities, updated));
+        tm_mdp own = *mdp;
+        if (own.rho == 1 && own.action_rewards) { /* as in ADP: a copy without those two tests */
+            own.rho = 1;
+            delta = tm_max(delta, sweep_states(own, sweeps, first, end, utilities, updated));
+        } else {
+            delta = tm_max(delta, sweep_states(own, sweeps, first, end, utilities, updated));
+        }
     }
     return delta;
 }

@@ -3,7 +3,7 @@
 
 double tm_calc_eu(const tm_mdp *mdp, int32_t state, const double *utilities, int32_t action) {
     int32_t row = tm_find_row(mdp, state, action);
-    return row < 0 ? 0.0 : tm_expected_utility(mdp, row, utilities);
+    return row < 0 ? 0.0 : 0.0 + tm_expected_utility(mdp, row, utilities); /* never -0 */
 }
 
 void tm_calc_meu(const tm_mdp *mdp, int32_t state, const double *utilities, double *meu,

@@ -7,9 +7,9 @@
 static const double TM_TIE = 1e-12;
 
 static inline double tm_expected_utility(const tm_mdp *mdp, int32_t row, const double *utilities) {
-    double average = 0.0;
-    TM_ENTRIES(entry, mdp, row)
-        average += mdp->probabilities[entry] * utilities[mdp->successors[entry]];
+    ptrdiff_t at = tm_begin(mdp, row), end = tm_end(mdp, row); /* a row is never empty */
+    double average = mdp->probabilities[at] * utilities[mdp->successors[at]];
+    while (++at < end) average += mdp->probabilities[at] * utilities[mdp->successors[at]];
     if (mdp->rho == 1) return average;
     double worst = INFINITY;
     TM_ENTRIES(entry, mdp, row) worst = tm_min(worst, utilities[mdp->successors[entry]]);

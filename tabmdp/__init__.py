@@ -2,7 +2,7 @@
 
 import os
 from importlib import import_module
-from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 # In a clone, pure/, accel/ and worlds/ stand beside this folder; an install puts them inside it.
 if not os.path.isdir(os.path.join(__path__[0], "pure")):
@@ -14,11 +14,14 @@ from .criteria import AverageResult, HorizonResult, solve_average, solve_horizon
 from .environments import from_gymnasium
 from .formats import load, load_policy, save, save_policy, save_result
 from .functions import from_function
-from .learning import learn
 from .named import policy_by_name
 from .pure import MDP, ModelError, Schedule
 from .result import Result
 from .solving import evaluate, solve
+
+if TYPE_CHECKING:
+    from . import views
+    from .learning import learn
 
 __version__ = "0.1.0"
 
@@ -44,13 +47,16 @@ __all__ = [
     "solve",
     "solve_average",
     "solve_horizon",
+    "views",
     "waterloo",
     "worlds",
 ]
 
 
-def __getattr__(name: str) -> ModuleType:
-    """`tabmdp.accel` loads the C extension, which may be missing, so it waits until it is used."""
-    if name != "accel":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return import_module(".accel", __name__)
+def __getattr__(name: str) -> Any:
+    """What is slow to import, or may be missing, waits until it is used."""
+    if name == "learn":
+        return import_module(".learning", __name__).learn
+    if name in ("accel", "views", "cluster"):
+        return import_module(f".{name}", __name__)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

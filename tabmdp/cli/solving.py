@@ -15,7 +15,6 @@ from ..formats.files import blaming
 from ..formats.policies import parse_any_policy
 from ..formats.results import AnyResult, to_csv, to_json
 from ..pure import MDP, ModelError
-from ..result import Result
 from ..solving.checkpoints import CHECKPOINT_SECONDS
 from . import options
 from .pictures import print_picture
@@ -86,6 +85,8 @@ def _solve_on_ranks(arguments: Namespace) -> None:
 
     comm = require("mpi4py.MPI", "--mpi").COMM_WORLD
     try:
+        if arguments.shape is not None:
+            raise ModelError("--mpi takes no --shape")
         cluster.agree(comm, lambda: _check_output(arguments))
         world = {"side": options.side_from(arguments), "rho": arguments.rho}
         settings = _settings(arguments) | _resuming(arguments) | world
@@ -155,18 +156,8 @@ def _report(result: AnyResult, arguments: Namespace) -> None:
         save_result(result, arguments.output)
         print(_summary(result), file=sys.stderr)
     else:
-        print_picture(_drawable(result))
+        print_picture(result)
         print(f"\n{_summary(result)}")
-
-
-def _drawable(result: AnyResult) -> Result:
-    """The first stage of a finite horizon, or the bias of an average."""
-    if isinstance(result, HorizonResult):
-        first = result.utilities[0], result.policy[0]
-        return Result(result.mdp, result.gamma, *first, 0.0, result.backend)
-    if isinstance(result, AverageResult):
-        return Result(result.mdp, 1.0, result.bias, result.policy, 0.0, result.backend)
-    return result
 
 
 def _summary(result: AnyResult) -> str:

@@ -138,8 +138,10 @@ class Strategy:
             self.engine.relax(backwards=True)
 
     def _jacobi(self, reduction: float, unsettled: float) -> None:
-        # Without a useful order the other methods cost much more, so Jacobi gets longer.
-        steps = 20 if self.ordered is False else 2
+        # Without a useful order the other methods cost much more, so Jacobi gets longer: for about
+        # as much work as a sweep.
+        actions = self.size.rows // self.size.states
+        steps = min(max(actions - 1, 2), 20) if self.ordered is False else 2
         done = self.engine.correct(JACOBI, reduction=reduction, steps=steps, quick=QUICK)
         if done.achieved > reduction or self.idle > STALLED:
             if self.ordered is None:
