@@ -3,6 +3,7 @@
 import doctest
 import re
 
+import pytest
 from models import ROOT
 
 
@@ -17,3 +18,10 @@ def test_the_views_example(tmp_path, monkeypatch, capsys):
     exec(re.search("```python\n(.*?)```", (ROOT / "docs/views.md").read_text("utf-8"), re.S)[1], {})
     assert "the cat at row 1, column 2" in capsys.readouterr().out
     assert (tmp_path / "rates.pdf").read_bytes().startswith(b"%PDF")
+
+
+@pytest.mark.parametrize("page", ["README", "docs/algorithms", "docs/solving", "docs/waterloo"])
+def test_the_first_example_of_a_page_runs(page):
+    names = {}
+    exec(re.search("```python\n(.*?)```", (ROOT / f"{page}.md").read_text("utf-8"), re.S)[1], names)
+    assert len(names["result"].policy if "result" in names else names["policy"]) > 1

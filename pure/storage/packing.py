@@ -27,7 +27,7 @@ class Frame(NamedTuple):
 class RowError(ModelError):
     """A fault in one state's rows. A file reader can look up the line from its attributes."""
 
-    def __init__(self, message: str, state: int, action: int | None = None) -> None:
+    def __init__(self, message: str, state: int = -1, action: int | None = None) -> None:
         super().__init__(message)
         self.state, self.action = state, action
 

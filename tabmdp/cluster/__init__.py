@@ -55,17 +55,18 @@ def solve(
         return part, chosen, Goal(tolerance, None, part.total), cores
 
     part, gamma, goal, threads = agree(comm, prepare)
-    if (
-        len(set(comm.allgather((part.total, gamma, tolerance, part.mdp.rho, checkpoint is None))))
-        > 1
-    ):
+    settings = part.total, gamma, tolerance, part.mdp.rho, checkpoint is None, utilities is None
+    if len(set(comm.allgather(settings))) > 1:
         raise ModelError("the ranks were given different models or settings")
-    if any(comm.allgather(progress is not None)):
-        goal.progress = lambda *news: agree(
-            comm, lambda: comm.rank == 0 and progress and progress(*news)
-        )
+
+    def tell(rounds: int, bound: float) -> None:
+        agree(comm, lambda: progress(rounds, bound) if progress and comm.rank == 0 else None)
+
+    if comm.bcast(progress is not None):
+        goal.progress = tell
     start = agree(comm, lambda: guess(source, utilities) if isinstance(source, MDP) else None)
-    start = start and start[_states(comm, part).start : _states(comm, part).stop]
+    if start is not None:
+        start = [start[state] for state in _states(comm, part)]
 
     try:
         solution = _solve_part(

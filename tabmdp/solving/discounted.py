@@ -80,8 +80,11 @@ def solve_discounted(
             iterate.improve(sweep, aim / bound)
 
         iterate.shift(shift)
+        values = iterate.values()
         if before is None:
-            return Solution(iterate.values().tolist(), iterate.policy(), bound)
-        window = min((1 - gamma) * (allowed - bound), 2 * TIE * terms(survey, sweep))
-        policy = problem.greedy(before, gamma, window)
-        return Solution(iterate.values().tolist(), policy, bound + window / (1 - gamma) / 4)
+            policy = iterate.policy()
+        else:
+            window = min((1 - gamma) * (allowed - bound), 2 * TIE * terms(survey, sweep))
+            policy = problem.greedy(before, gamma, window)
+            bound = min(bound + window / (1 - gamma) / 4, allowed)
+    return Solution(values.tolist(), policy, bound)  # the list is large, so it waits until here
