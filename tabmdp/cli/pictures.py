@@ -27,7 +27,7 @@ def abilities() -> dict[str, Any]:
     # In the C locale Python writes UTF-8 of its own accord, which the terminal may not read.
     locale = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_CTYPE", "LANG"))), "")
     return {
-        "width": shutil.get_terminal_size().columns,
+        "width": shutil.get_terminal_size().columns or 80,
         "unicode": sys.stdout.encoding.lower().startswith("utf") and locale not in ("C", "POSIX"),
         "colour": is_screen() and not os.environ.get("NO_COLOR"),
     }
