@@ -40,7 +40,7 @@ def _run(arguments: Namespace) -> None:
 
     if key := animation.key(mdp):
         print(key, end="\n\n")
-    height, rewind = shutil.get_terminal_size().lines, ""
+    height, rewind = shutil.get_terminal_size().lines or 24, ""
     for frame in animation.frames(mdp, policy, played, height=height, **abilities()):
         if is_screen():  # each board is drawn over the last
             print_text(rewind + frame)
