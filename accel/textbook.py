@@ -87,15 +87,11 @@ def greedy_policy(mdp: MDP, utilities: Sequence[float], *, gamma: float) -> list
     return model.actions(policy)
 
 
-def fates(model: Bound, policy: Pointer = ffi.NULL) -> bytes:
-    """Each state's `Fate` at γ = 1, under the policy or else the best of all."""
-    found = model.new("B")
-    run(lib.tm_fates, model.struct, policy, found)
-    return bytes(ffi.buffer(found))
-
-
 def _finite_fates(model: Bound, policy: Pointer = ffi.NULL) -> bytes:
-    found = fates(model, policy)
+    """Each state's `Fate` at γ = 1, under the policy or else the best of all."""
+    fates = model.new("B")
+    run(lib.tm_fates, model.struct, policy, fates)
+    found = bytes(ffi.buffer(fates))
     require_finite(model.mdp, found)
     return found
 

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 from .. import learning
 from ..formats import load_policy
 from ..learning.experiment import AGENTS
-from ..learning.repeating import cores
 from ..learning.report import report
 from ..pure import ModelError
 from ..pure.schedule import Rate, Schedule
+from ..solving import cores
 from ..views.plots import check_plot, plot_learning
 from ..worlds.backends import resolve, why_no_accel
 from . import options

@@ -1,11 +1,11 @@
 """The same experiment over many seeds: here, on a pool of threads, or on the caller's executor."""
 
-import os
 from collections.abc import Callable, Sequence
 from functools import partial
 from operator import setitem
 from typing import TYPE_CHECKING
 
+from ..solving import cores
 from .experiment import Experiment
 from .running import Record, run
 
@@ -42,10 +42,6 @@ def repeat(
         run(experiment, checkpoints, seed, bytearray(1), partial(report, index))
         for index, seed in enumerate(seeds)
     ]
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _distribute(

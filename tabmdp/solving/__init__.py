@@ -102,7 +102,7 @@ def guess(mdp: MDP, utilities: Sequence[float | None] | None) -> list[float] | N
 
 
 def _problem(mdp: MDP, backend: str, threads: int | None) -> Problem:
-    threads = _cores() if threads is None else check_count("threads", threads, least=1)
+    threads = cores() if threads is None else check_count("threads", threads, least=1)
     if resolve(backend) == "accel":
         from .fast import FastProblem
 
@@ -114,5 +114,5 @@ def _problem(mdp: MDP, backend: str, threads: int | None) -> Problem:
     return problem
 
 
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

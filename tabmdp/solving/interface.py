@@ -7,6 +7,8 @@ from typing import NamedTuple, Protocol, TypeAlias
 
 Vector: TypeAlias = "array[float]"
 
+LEAST_LEAK = 1e-13  # keeps a policy that never ends solvable at γ = 1
+
 
 class Survey(NamedTuple):
     """What the rounding analysis needs to know of a model."""

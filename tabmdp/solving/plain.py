@@ -14,13 +14,12 @@ from ..pure.fates import fates
 from ..pure.graph import moves_of
 from ..pure.greedy import break_ties
 from ..pure.utilities import best_actions, lookahead
-from .interface import Iterate, Survey, Sweep, Vector
+from .interface import LEAST_LEAK, Iterate, Survey, Sweep, Vector
 from .reduction import Reduced, restrict
 
 ELIMINATION_STATES = 400  # beyond, elimination can take far longer than sweeps
 SWEEPS_PER_ROUND = 30
 ADVERSARY_ROUNDS = 50
-LEAST_LEAK = 1e-13  # keeps a policy that never ends solvable at γ = 1
 
 
 class PlainProblem:

@@ -10,14 +10,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..accel.engine import BICGSTAB, DIRECT, ILU, JACOBI, Engine
-from .interface import Sweep, Vector
+from .interface import LEAST_LEAK, Sweep, Vector
 
 TINY = 64  # states, up to which elimination comes first
 MANY_ACTIONS = 12  # per state, beyond which more sweeps cost more than they bring
 QUICK = 0.8  # a rate at which one more step is always worth its cost
 FINEST = 1e-3  # the reduction of the residual that makes a round nearly exact
 LUMPING = 0.9  # all of it would suit smooth errors best, but is unstable
-MOST_DAMPING, LEAST_LEAK = 1e-4, 1e-13
+MOST_DAMPING = 1e-4
 NEARLY_UNDISCOUNTED = 1e-5
 LEAST_WORK, LEAST_BYTES = 1e8, 5e8  # that an elimination is allowed
 STALLED = 16  # rounds without halving the residual
