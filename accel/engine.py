@@ -3,11 +3,13 @@
 from array import array
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from ..pure.model import MDP
 from .binding import Bound, pointer, to_list
 from .native import Pointer, ffi, keep, lib, remember, run
+
+Vector: TypeAlias = "array[float]"
 
 JACOBI, ILU, BICGSTAB, DIRECT = lib.TM_JACOBI, lib.TM_ILU, lib.TM_BICGSTAB, lib.TM_DIRECT
 
@@ -73,16 +75,32 @@ class NativeModel:
         run(lib.tm_rows_to_actions, self.struct, rows)
         return to_list(rows)
 
-    def greedy(self, values: "array[float]", gamma: float, window: float) -> list[int]:
+    def greedy(self, values: Vector, gamma: float) -> list[int]:
         rows = ffi.new("int32_t[]", self.num_states)
-        run(lib.tm_greedy_within, self.struct, self.vector(values), gamma, window, rows)
+        run(lib.tm_greedy_policy, self.struct, self.vector(values), gamma, rows)
         return self.actions(rows)
 
-    def largest_excess(self, these: "array[float]", those: "array[float]") -> float:
-        vectors = self.vector(these), self.vector(those)
-        return float(run(lib.tm_largest_excess, *vectors, self.num_states))
+    def enclose(self, lower: Vector, upper: Vector, values: Vector) -> Vector:
+        bounds = self.zeros()
+        sides, inside = map(self.vector, (lower, upper)), map(self.vector, (values, bounds))
+        run(lib.tm_enclose, *sides, self.num_states, *inside)
+        return bounds
 
-    def vector(self, values: "array[float]") -> Pointer:
+    def spread(self, bound: float) -> Vector:
+        bounds = self.zeros()
+        run(lib.tm_spread_bound, self.struct, bound, self.vector(bounds))
+        return bounds
+
+    def judge(
+        self, rows: Pointer, gamma: float, values: Vector, bounds: Vector, asked: Sequence[float]
+    ) -> Pointer:
+        vectors, accuracy = map(self.vector, (values, bounds)), ffi.new("tm_accuracy *", asked)
+        return run(lib.tm_judge, self.struct, rows, gamma, *vectors, accuracy)
+
+    def zeros(self) -> Vector:
+        return array("d", [0.0]) * self.num_states
+
+    def vector(self, values: Vector) -> Pointer:
         if len(values) != self.num_states:
             raise ValueError("the vector belongs to another model")
         return pointer(values, "d")
@@ -99,16 +117,19 @@ class NativeReduction:
         reduced = ffi.new("tm_mdp *", struct.mdp)
         self.model = NativeModel(reduced, original.survey, (original, memory))
 
-    def utilities(self, values: "array[float]") -> list[float]:
-        restored = ffi.new("double[]", self.original.num_states)
-        given = self.original.struct, self.struct, self.fates, self.model.vector(values)
-        run(lib.tm_restore_utilities, *given, restored)
-        return to_list(restored)
+    def places(self) -> "array[int]":
+        return array("i", ffi.buffer(self.struct.place, 4 * self.original.num_states)[:])
 
-    def policy(self, engine: "Engine") -> list[int]:
+    def values(self, reduced: Vector, gaining: float) -> Vector:
+        restored = self.original.zeros()
+        given = self.original.struct, self.struct, self.fates, self.model.vector(reduced)
+        run(lib.tm_restore_values, *given, gaining, self.original.vector(restored))
+        return restored
+
+    def policy(self, reduced: Pointer) -> Pointer:
         rows = ffi.new("int32_t[]", self.original.num_states)
-        run(lib.tm_restore_policy, self.original.struct, self.struct, engine.rows(), rows)
-        return self.original.actions(rows)
+        run(lib.tm_restore_policy, self.original.struct, self.struct, reduced, rows)
+        return rows
 
 
 class Engine:
@@ -138,8 +159,8 @@ class Engine:
         fields = [first, end, self.context, lib.tm_exchange, lib.tm_combine]
         lib.tm_join(self.handle, ffi.new("tm_peers *", fields))
 
-    def values(self) -> "array[float]":
-        values = array("d", [0.0]) * self.model.num_states
+    def values(self) -> Vector:
+        values = self.model.zeros()
         run(lib.tm_get_values, self.handle, pointer(values, "d"))
         return values
 
@@ -151,8 +172,17 @@ class Engine:
     def set_values(self, values: Sequence[float]) -> None:
         run(lib.tm_set_values, self.handle, self.model.vector(array("d", values)))
 
-    def set_terms(self, bonus: float, window: float) -> None:
-        lib.tm_set_terms(self.handle, bonus, window)
+    def refine(self, side: Sequence[float]) -> None:
+        run(lib.tm_refine, self.handle, ffi.new("tm_side *", side))
+
+    def widen(self, negligible: float, radius: float) -> None:
+        run(lib.tm_widen, self.handle, negligible, radius)
+
+    def check(self) -> Pointer:
+        return run(lib.tm_check, self.handle)
+
+    def break_ties(self, terms: float, widest: float) -> float:
+        return float(run(lib.tm_break_ties, self.handle, terms, widest))
 
     def sweep(self) -> Pointer:
         return run(lib.tm_sweep, self.handle)

@@ -1,20 +1,13 @@
 /* See pure/greedy.py. */
-#include "tabmdp_solver.h"
 #include "undiscounted.h"
 #include "utilities.h"
 
 void tm_greedy_policy(const tm_mdp *mdp, const double *utilities, double gamma, int32_t *policy,
                       tm_call *call) {
-    tm_greedy_within(mdp, utilities, gamma, INFINITY, policy, call);
-}
-
-void tm_greedy_within(const tm_mdp *mdp, const double *utilities, double gamma, double window,
-                      int32_t *policy, tm_call *call) {
     uint8_t *tied = gamma == 1 ? TM_NEW(call, uint8_t, mdp->num_rows) : NULL;
     int64_t work = tm_work_per_state(mdp);
     for (int32_t state = 0; state < mdp->num_states && !tm_spend(call, work); state++) {
         tm_best best = tm_find_best(mdp, state, utilities, gamma);
-        best.widest = window;
         policy[state] = tm_first_tied(&best);
         if (tied) TM_ROWS(row, mdp, state) tied[row] = tm_is_tied(&best, row);
     }

@@ -10,7 +10,7 @@
 
 typedef struct {
     int32_t longest;   /* entries in a distribution */
-    int32_t depth;     /* the most roundings that one term of EU goes through */
+    double depth;      /* the most roundings that one term of EU goes through */
     double drift;      /* the most that a distribution's sum is off 1 */
     double gain, loss; /* the most that one step's rewards can add, and take away */
     double transitions; /* counting a shared distribution once for each of its rows */
@@ -42,8 +42,6 @@ void tm_get_values(tm_engine *engine, double *values, tm_call *call);
 void tm_get_policy(const tm_engine *engine, int32_t *policy, tm_call *call);
 /* A state without actions keeps its reward, whatever `values` says. */
 void tm_set_values(tm_engine *engine, const double *values, tm_call *call);
-/* From now on every step pays `bonus` more, and ties are at most `window` wide. */
-void tm_set_terms(tm_engine *engine, double bonus, double window);
 
 /* ---- renumbering.c ---- */
 
@@ -64,6 +62,30 @@ typedef struct {
 tm_sweep_report tm_sweep(tm_engine *engine, tm_call *call);
 /* Adds to the value of every state with actions. */
 void tm_shift(tm_engine *engine, double amount, tm_call *call);
+
+/* ---- refinement.c: see Side and Check in tabmdp/solving/interface.py ---- */
+
+typedef struct {
+    double sign, share, most, least;
+} tm_side;
+
+typedef struct {
+    double residual, excess, size, switched, unproved, faint;
+} tm_check_report;
+
+/* From now on the values have twice the precision, and aim at this side of a bracket. A check
+ * then takes the place of a sweep, and renumbering and TM_JACOBI are ruled out. */
+void tm_refine(tm_engine *engine, const tm_side *side, tm_call *call);
+/* Moves each refined value outward by the radius; a negligible one becomes 0 instead. */
+void tm_widen(tm_engine *engine, double negligible, double radius, tm_call *call);
+/* Makes the policy greedy, and leaves the values as they are. */
+tm_check_report tm_check(tm_engine *engine, tm_call *call);
+
+/* ---- ties.c ---- */
+
+/* Follows a sweep, or the check of a lower side, in which no sum had larger terms than these.
+ * Returns the most that a state gives up, which is less than `widest`. */
+double tm_break_ties(tm_engine *engine, double terms, double widest, tm_call *call);
 
 /* ---- relaxation.c ---- */
 
@@ -117,14 +139,24 @@ void tm_head_for_ends(tm_engine *engine, tm_call *call);
 /* Turns a policy of the reduced model into one of the original; both are [state]. */
 void tm_restore_policy(const tm_mdp *mdp, const tm_reduction *reduction, const int32_t *reduced,
                        int32_t *policy, tm_call *call);
-/* The same for utilities, with the infinite ones filled in. */
-void tm_restore_utilities(const tm_mdp *mdp, const tm_reduction *reduction, const uint8_t *fates,
-                          const double *reduced, double *utilities, tm_call *call);
+/* The same for utilities or bounds. A state worth +inf gets `gaining`, one worth -inf minus that. */
+void tm_restore_values(const tm_mdp *mdp, const tm_reduction *reduction, const uint8_t *fates,
+                       const double *reduced, double gaining, double *restored, tm_call *call);
 
-/* The largest these[i] - those[i], and at least 0. */
-double tm_largest_excess(const double *these, const double *those, int32_t count, tm_call *call);
-/* tm_greedy_policy, with ties at most `window` wide. */
-void tm_greedy_within(const tm_mdp *mdp, const double *utilities, double gamma, double window,
-                      int32_t *policy, tm_call *call);
+/* ---- accuracy.c: see tabmdp/solving/accuracy.py. The vectors are [state]. ---- */
+
+typedef struct {
+    double absolute, relative, finest, underflow;
+} tm_accuracy;
+
+typedef struct {
+    double excess, blanks, largest;
+} tm_verdict;
+
+void tm_enclose(const double *lower, const double *upper, int32_t count, double *values,
+                double *bounds, tm_call *call);
+void tm_spread_bound(const tm_mdp *mdp, double bound, double *bounds, tm_call *call);
+tm_verdict tm_judge(const tm_mdp *mdp, const int32_t *policy, double gamma, const double *values,
+                    const double *bounds, const tm_accuracy *asked, tm_call *call);
 
 #endif

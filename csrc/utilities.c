@@ -39,10 +39,8 @@ static double size_of(const tm_best *best, int32_t row) {
 bool tm_is_tied(const tm_best *best, int32_t row) {
     if (row == best->row) return true;
     double value = tm_lookahead(best->mdp, row, best->utilities, best->gamma);
-    double gap = best->value - value;
-    return value == best->value ||
-           (gap < best->widest &&
-            gap < TM_TIE * tm_max(size_of(best, best->row), size_of(best, row)));
+    double size = tm_max(size_of(best, best->row), size_of(best, row));
+    return value == best->value || tm_within_tie(best->value - value, size, best->widest);
 }
 
 int32_t tm_first_tied(const tm_best *best) {

@@ -6,6 +6,16 @@
 
 static const double TM_TIE = 1e-12;
 
+/* The tie rule: whether only rounding makes this gap between sums whose terms have this size. */
+static inline bool tm_within_tie(double gap, double size, double widest) {
+    return gap == 0 || gap < tm_min(TM_TIE * size, widest);
+}
+
+/* What an adversary makes of an expectation. */
+static inline double tm_blend(double rho, double worst, double average) {
+    return rho == 1 ? average : rho == 0 ? worst : (1 - rho) * worst + rho * average;
+}
+
 static inline double tm_expected_utility(const tm_mdp *mdp, int32_t row, const double *utilities) {
     ptrdiff_t at = tm_begin(mdp, row), end = tm_end(mdp, row); /* a row is never empty */
     double average = mdp->probabilities[at] * utilities[mdp->successors[at]];
@@ -13,7 +23,7 @@ static inline double tm_expected_utility(const tm_mdp *mdp, int32_t row, const d
     if (mdp->rho == 1) return average;
     double worst = INFINITY;
     TM_ENTRIES(entry, mdp, row) worst = tm_min(worst, utilities[mdp->successors[entry]]);
-    return mdp->rho == 0 ? worst : (1 - mdp->rho) * worst + mdp->rho * average;
+    return tm_blend(mdp->rho, worst, average);
 }
 
 static inline double tm_lookahead(const tm_mdp *mdp, int32_t row, const double *utilities,

@@ -16,7 +16,12 @@ def expected_utility(mdp: Model, state: int, utilities: Sequence[float], action:
     if mdp.rho == 1:
         return average
     worst = min(utilities[successor] for _, successor in mdp.transitions(state, action))
-    return worst if mdp.rho == 0 else (1 - mdp.rho) * worst + mdp.rho * average
+    return blend(mdp.rho, worst, average)
+
+
+def blend(rho: float, worst: float, average: float) -> float:
+    """What an adversary makes of an expectation. The ends stand apart, since 0·∞ is no number."""
+    return average if rho == 1 else worst if rho == 0 else (1 - rho) * worst + rho * average
 
 
 def lookahead(

@@ -2,17 +2,42 @@
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from .pure import MDP, ModelError
 
 
-class Answer(NamedTuple):
+class Answer:
     """What a result says of one state, with actions by name."""
 
-    utility: float | None  # None for a wall
-    action: Hashable | None  # None for a terminal or a wall
-    optimal_actions: list[Hashable]
+    def __init__(self, table: "ByName", state: int) -> None:
+        self._table, self._state = table, state
+
+    @property
+    def utility(self) -> float | None:
+        """None for a wall."""
+        return None if self._table.mdp.is_wall(self._state) else self._table.utilities[self._state]
+
+    @property
+    def action(self) -> Hashable | None:
+        """None for a terminal or a wall."""
+        mdp, state = self._table.mdp, self._state
+        return action_names(mdp)[self._table.policy[state]] if mdp.actions(state) else None
+
+    @property
+    def optimal_actions(self) -> list[Hashable]:
+        """Found only when asked for, since that takes a look at every action."""
+        names = action_names(self._table.mdp)
+        return [names[action] for action in self._table.optimal_actions(self._state)]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.utility, self.action, self.optimal_actions))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Answer | tuple) and tuple(self) == tuple(other)
+
+    def __repr__(self) -> str:
+        return f"Answer(utility={self.utility!r}, action={self.action!r})"
 
 
 class UnknownNameError(ModelError, KeyError):
@@ -31,28 +56,23 @@ class ByName(Mapping[Any, Answer]):
         policy: Sequence[int],
         optimal_actions: Callable[[int], list[int]],
     ) -> None:
-        self._mdp, self._utilities, self._policy = mdp, utilities, policy
-        self._optimal_actions = optimal_actions
+        self.mdp, self.utilities, self.policy = mdp, utilities, policy
+        self.optimal_actions = optimal_actions
 
     def __getitem__(self, name: Any) -> Answer:
         if name not in self._numbers:
-            raise unknown_state(self._mdp, name)
-        mdp, state, actions = self._mdp, self._numbers[name], action_names(self._mdp)
-        return Answer(
-            None if mdp.is_wall(state) else self._utilities[state],
-            actions[self._policy[state]] if mdp.actions(state) else None,
-            [actions[action] for action in self._optimal_actions(state)],
-        )
+            raise unknown_state(self.mdp, name)
+        return Answer(self, self._numbers[name])
 
     def __iter__(self) -> Iterator[Hashable]:
-        return iter(state_names(self._mdp))
+        return iter(state_names(self.mdp))
 
     def __len__(self) -> int:
-        return self._mdp.num_states
+        return self.mdp.num_states
 
     @cached_property
     def _numbers(self) -> dict[Hashable, int]:
-        return numbering(state_names(self._mdp))
+        return numbering(state_names(self.mdp))
 
 
 def policy_by_name(mdp: MDP, choice: Mapping[Any, Any] | Callable[[Any], Any]) -> list[int]:

@@ -1,26 +1,30 @@
 """Which actions a result shows to be optimal."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from .pure import MDP
 from .pure.fates import pay
-from .pure.utilities import best_actions, lookahead
+from .pure.utilities import best_actions, blend, lookahead
 
 SMALL = 50_000  # transitions, up to which `solve` settles the utilities as finely as floats allow
 
 
 class OptimalActions:
+    """At γ = 1, `places` gives one label to the states that can be toured for free."""
+
     def __init__(
         self,
         mdp: MDP,
         gamma: float,
         utilities: Sequence[float],
         policy: Sequence[int],
-        error_bound: float,
+        bounds: Sequence[float],
+        places: Sequence[int] | None,
     ) -> None:
-        self.mdp, self.gamma, self.policy, self.error_bound = mdp, gamma, policy, error_bound
+        self.mdp, self.gamma, self.policy = mdp, gamma, policy
+        self.bounds, self.places = bounds, places
         self.gaining = {state for state, utility in enumerate(utilities) if utility == math.inf}
         # From a finite state, a move that can reach +∞ also risks −∞.
         self.utilities = [-math.inf if utility == math.inf else utility for utility in utilities]
@@ -32,7 +36,7 @@ class OptimalActions:
             return [self.policy[state]]
         tied = self._tied(state)
         # At γ = 1 a free loop ties with the best move, but is worth 0.
-        if self.gamma == 1 and len(tied) > 1 and self.utilities[state] > self.error_bound:
+        if self.places and len(tied) > 1 and self.utilities[state] > self.bounds[state]:
             return [a for a in tied if a == self.policy[state] or self._moves_on(state, a)]
         return tied
 
@@ -43,29 +47,38 @@ class OptimalActions:
         return len(rows.actions) <= SMALL and sum(lengths) <= SMALL
 
     def _tied(self, state: int) -> list[int]:
-        """By the tie rule; in a large model, also those that the error bound cannot tell apart."""
-        mdp, utilities = self.mdp, self.utilities
-        tied = best_actions(mdp, state, utilities, self.gamma)
+        """By the tie rule; in a large model, also those that the bounds cannot tell apart."""
+        mdp, utilities, gamma = self.mdp, self.utilities, self.gamma
+        tied = best_actions(mdp, state, utilities, gamma)
         if self._is_small or not tied:
             return tied
-        worth = {a: lookahead(mdp, state, utilities, a, self.gamma) for a in mdp.actions(state)}
-        least = worth[tied[0]] - 2 * self.gamma * self.error_bound
-        return [action for action in worth if action in tied or worth[action] >= least]
+
+        def blur(action: int) -> float:
+            ahead = [(p, self.bounds[successor]) for p, successor in mdp.transitions(state, action)]
+            return gamma * blend(mdp.rho, max(b for _, b in ahead), sum(p * b for p, b in ahead))
+
+        worth = {a: lookahead(mdp, state, utilities, a, gamma) for a in mdp.actions(state)}
+        least = worth[tied[0]] - blur(tied[0])
+        return [
+            action for action in worth if action in tied or worth[action] + blur(action) >= least
+        ]
 
     def _moves_on(self, state: int, action: int) -> bool:
-        """Whether tied moves lead on from this one to some reward or end, without coming back."""
-        moves, seen = [(state, action)], {state}
-        while moves:
-            move = moves.pop()
-            if pay(self.mdp, move) != 0:
+        """Whether tied moves lead from this one out of the state's place, without coming back."""
+        assert self.places
+        mdp, seen, path = self.mdp, {state}, [iter([(state, action)])]
+        while path:
+            if (move := next(path[-1], None)) is None:
+                path.pop()
+                continue
+            ahead = {successor for _, successor in mdp.transitions(*move)}
+            if pay(mdp, move) != 0 or any(self.places[s] != self.places[state] for s in ahead):
                 return True
-            for _, successor in self.mdp.transitions(*move):
-                level = math.isclose(
-                    self.utilities[successor], self.utilities[state], abs_tol=2 * self.error_bound
-                )
-                if not (level and self.mdp.actions(successor)):
-                    return True
-                if successor not in seen:
-                    seen.add(successor)
-                    moves += [(successor, onward) for onward in self._tied(successor)]
+            path += [self._moves(successor) for successor in ahead - seen]
+            seen |= ahead
         return False
+
+    def _moves(self, state: int) -> Iterator[tuple[int, int]]:
+        """The policy's first, since it heads for a way out."""
+        yield state, self.policy[state]
+        yield from ((state, action) for action in self._tied(state))

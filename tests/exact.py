@@ -86,6 +86,21 @@ def evaluate(mdp, policy, gamma):
         steps = worse
 
 
+def stakes(mdp, policy, gamma):
+    """The policy's utilities with every reward counted as a gain, against its worst adversary."""
+    utilities, steps = evaluate(mdp, policy, gamma), []
+    for state, action in enumerate(policy):
+        gross, row = abs(Fraction(mdp.reward(state))), [Fraction(0)] * mdp.num_states
+        if mdp.actions(state):
+            options = replies(mdp, state, action)
+            worst = [t for t in options if utilities[t] == min(utilities[o] for o in options)]
+            rows = [step(mdp, state, action, reply)[1] for reply in worst]
+            row = [sum(chances) / len(rows) for chances in zip(*rows, strict=True)]
+            gross += sum(Fraction(p) * abs(Fraction(r)) for p, _, r in mdp.outcomes(state, action))
+        steps.append((gross, row))
+    return chain_utilities(steps, gamma)
+
+
 def worth(each, utilities, gamma):
     reward, row = each
     return reward + Fraction(gamma) * sum(p * u for p, u in zip(row, utilities, strict=True))

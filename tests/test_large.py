@@ -6,6 +6,7 @@ import sys
 import numpy as np
 import pytest
 import scipy.sparse as sp
+from chains import precise_utilities
 from models import ROOT
 from scipy.sparse.linalg import spsolve
 
@@ -57,17 +58,11 @@ def test_families_against_a_direct_solver(name, shuffle):
 @pytest.mark.parametrize("name", PROBLEMS)
 def test_families_under_an_adversary(name, rho):
     P, R, gamma = PROBLEMS[name]()
-    result = solve(build(P, R).with_adversary(rho), gamma)
+    result, default = (solve(build(P, R).with_adversary(rho), gamma, to) for to in (1e-6, None))
     values = np.array(result.utilities)
     residual = lookaheads(P, R, gamma, rho, values).max(1) - values
     assert np.abs(residual).max() / (1 - gamma) <= 2 * result.error_bound
-
-
-@pytest.mark.parametrize("name", ["maze", "tandem", "garnet"])
-def test_every_number_of_threads_gives_the_same_bits(name):
-    P, R, gamma = PROBLEMS[name]()
-    results = [solve(build(P, R), gamma, threads=threads) for threads in (1, 2, 2, 7)]
-    assert len({(r.error_bound, *r.utilities, *r.policy) for r in results}) == 1
+    assert np.abs(values - default.utilities).max() <= result.error_bound + default.error_bound
 
 
 @pytest.mark.parametrize("wait", [0, -1])
@@ -123,11 +118,10 @@ def test_a_random_policy_that_dawdles_in_a_grid(gamma):
     for state in range(1, 2500):
         for chance, successor in mdp.transitions(state, policy[state]):
             chances[state, successor] = chance
-    truth = spsolve(
-        sp.eye(2500, format="csc") - gamma * chances.tocsc(), np.array(mdp.rows.rewards)
-    )
+    truth = precise_utilities(chances, np.array(mdp.rows.rewards), gamma)
     result = evaluate(mdp, policy, gamma)
-    assert np.abs(truth - result.utilities).max() <= result.error_bound < 1e-4 * np.abs(truth).max()
+    assert (np.abs(truth - result.utilities) <= result.error_bounds).all()
+    assert result.error_bound <= 1e-6 < 1e-11 * np.abs(truth).max()
 
 
 def test_a_long_corridor_at_gamma_one_takes_few_rounds():

@@ -22,14 +22,15 @@ REWARDS = {
 
 def check_proof(result, truth, tolerance=None):
     assert tolerance is None or result.error_bound <= tolerance
-    for value, true in zip(result.utilities, truth, strict=True):
-        assert value == true or abs(Fraction(value) - true) <= result.error_bound
+    assert result.error_bound == max(result.error_bounds)
+    for value, true, bound in zip(result.utilities, truth, result.error_bounds, strict=True):
+        assert value == true or abs(Fraction(value) - true) <= bound
 
 
 def check_policy(result, truth):
     followed = exact.evaluate(result.mdp, result.policy, result.gamma)
-    for own, best in zip(followed, truth, strict=True):
-        assert own == best or best - own <= 4 * Fraction(result.error_bound)
+    for own, best, bound in zip(followed, truth, result.error_bounds, strict=True):
+        assert own == best or best - own <= 4 * Fraction(bound)
 
 
 def from_case(case):
@@ -92,8 +93,9 @@ def test_the_bound_holds_at_gamma_one(scale):
 @pytest.mark.parametrize("gamma", [0.5, 0.99])
 def test_the_bound_holds_where_sweeps_stop_early(monkeypatch, backend_name, gamma):
     """Small models are polished by elimination. Here they get the large ones' treatment."""
-    monkeypatch.setattr("tabmdp.solving.stopping.SMALL", 0)
-    monkeypatch.setattr("tabmdp.solving.plain.ELIMINATION_STATES", 0)
+    for module in ("discounted", "bracket", "solutions"):
+        monkeypatch.setattr(f"tabmdp.solving.{module}.SMALL", 0)
+    monkeypatch.setattr("tabmdp.solving.plain_engine.ELIMINATION_STATES", 0)
     monkeypatch.setattr("tabmdp.solving.strategy.TINY", 0)
     for seed in range(60):
         mdp = random_model(seed)
@@ -148,7 +150,7 @@ def test_a_huge_penalty_that_is_avoided_costs_no_precision(backend_name, gamma):
 
 def test_a_tolerance_below_rounding_names_the_bound_reached(backend_name):
     mdp = model({0: [(0.3, 0, 1e12), (0.7, 1, 1e12)]}, {0: go(0, 3e12)})
-    with pytest.raises(ModelError, match="at most 1e-06: the best bound was"):
+    with pytest.raises(ModelError, match=r"at most 1e-06: the best bound was .*, in state [01]\."):
         solve(mdp, 0.99, 1e-6, backend_name)
     assert 1e-6 < solve(mdp, 0.99, backend=backend_name).error_bound < 1e3
 

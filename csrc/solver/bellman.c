@@ -17,7 +17,7 @@ TM_INLINE double lookahead(const tm_engine *e, int32_t row, way WAY, int WIDTH, 
 }
 
 TM_INLINE void record_race(const tm_engine *e, int32_t state, int32_t leader) {
-    tm_contest rival = {-INFINITY, -INFINITY, 0.0, leader};
+    tm_contest rival = tm_new_contest(leader);
     double own = e->ceiling[leader];
     e->ceiling[leader] = -INFINITY;
     TM_ROWS(row, &e->mdp, state) tm_consider(&rival, row, e->ceiling[row]);
@@ -29,7 +29,7 @@ TM_INLINE void record_race(const tm_engine *e, int32_t state, int32_t leader) {
 TM_INLINE void consider_contenders(const tm_engine *e, int32_t state, tm_contest *chosen, bool ADVERSARY) {
     tm_race race = e->races[state];
     double leading = lookahead(e, race.leader, SKIP_SOME, 0, ADVERSARY);
-    double hopeless = leading - chosen->window - e->climb;
+    double hopeless = leading - e->climb;
     if (race.ceiling < hopeless) {
         tm_consider(chosen, race.leader, leading);
         return;
@@ -64,7 +64,7 @@ TM_INLINE void sweep_states(tm_engine *engine, tm_block block, tm_totals *totals
             fixed++;
             continue;
         }
-        tm_contest chosen = tm_new_contest(&e, state, old - mdp->rewards[state]);
+        tm_contest chosen = tm_new_contest(mdp->first_row[state]);
         if (WAY == SKIP_SOME) {
             if (state < block.end - TM_AHEAD) prefetch_race(&e, state + TM_AHEAD, e.close_races);
             consider_contenders(&e, state, &chosen, ADVERSARY);
@@ -77,9 +77,10 @@ TM_INLINE void sweep_states(tm_engine *engine, tm_block block, tm_totals *totals
             }
             if (racing) record_race(&e, state, chosen.row);
         }
-        double updated = e.spare[state] = (mdp->rewards[state] + e.bonus) + chosen.best;
+        double updated = e.spare[state] = mdp->rewards[state] + chosen.best;
         switched += chosen.row != e.policy[state];
         e.policy[state] = chosen.row;
+        e.margins[state] = (float)(chosen.best - chosen.earlier);
         fall = tm_max(fall, old - updated);
         rise = tm_max(rise, updated - old);
         size = tm_max(size, tm_max(fabs(old), fabs(updated)));
@@ -131,7 +132,8 @@ static void measure_climb(TM_KERNEL_PARAMETERS) {
 static bool raise_ceilings(tm_engine *engine, tm_call *call) {
     tm_totals moved = tm_run_pieces(engine, measure_climb, NULL, 0, engine->mdp.num_states,
                                     engine->num_slices, call);
-    double rounding = 0x1p-48 * (engine->survey.longest + 16); /* 32 times what a lookahead has */
+    /* 32 times what a lookahead has, and enough that no tied row is skipped. */
+    double rounding = 0x1p-48 * (engine->survey.longest + 16) + TM_TIE;
     double terms = moved.max[SIZE] + fabs(engine->climb) +
                    tm_min(engine->survey.gain, engine->survey.loss);
     engine->climb += engine->gamma * moved.max[RISE] + rounding * terms;

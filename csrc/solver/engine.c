@@ -32,6 +32,7 @@ tm_engine *tm_new_engine(const tm_mdp *mdp, const tm_survey *survey, double gamm
     engine->totals = TM_NEW(memory, tm_totals, engine->num_slices);
     engine->values = TM_NEW(memory, double, 2 * states);
     engine->policy = TM_NEW(memory, int32_t, states);
+    engine->margins = TM_NEW(memory, float, states);
     if (mdp->num_entries <= survey->transitions / 2) {
         engine->expected = TM_NEW(memory, double, mdp->num_distributions);
     } else if (survey->transitions >= LONG_ROW * (double)mdp->num_rows) {
@@ -76,9 +77,17 @@ static int32_t given(const tm_engine *engine, int32_t state) {
     return engine->order ? engine->order[state] : state;
 }
 
+/* A refined value is rounded away from the bracket's inside. */
+static double value_of(const tm_engine *engine, int32_t state) {
+    if (!engine->coarse) return engine->values[state];
+    tm_sum sum = tm_add_exactly(engine->coarse[state], engine->values[state]);
+    double sign = engine->side.sign;
+    return sum.rest * sign > 0 ? nextafter(sum.rounded, sign * INFINITY) : sum.rounded;
+}
+
 void tm_get_values(tm_engine *engine, double *values, tm_call *call) {
     tm_fill_in(engine, engine->values, call);
-    TM_EACH(state, engine->mdp.num_states, call) values[given(engine, state)] = engine->values[state];
+    TM_EACH(state, engine->mdp.num_states, call) values[given(engine, state)] = value_of(engine, state);
 }
 
 void tm_get_policy(const tm_engine *engine, int32_t *policy, tm_call *call) {
@@ -91,19 +100,11 @@ void tm_get_policy(const tm_engine *engine, int32_t *policy, tm_call *call) {
 
 void tm_set_values(tm_engine *engine, const double *values, tm_call *call) {
     engine->flat = false;
-    TM_EACH(state, engine->mdp.num_states, call)
-        if (engine->policy[state] >= 0) engine->values[state] = values[given(engine, state)];
-}
-
-void tm_set_terms(tm_engine *engine, double bonus, double window) {
-    engine->bonus = bonus;
-    engine->window = window;
-}
-
-double tm_largest_excess(const double *these, const double *those, int32_t count, tm_call *call) {
-    double largest = 0.0;
-    TM_EACH(i, count, call) largest = tm_max(largest, these[i] - those[i]);
-    return largest;
+    double *target = engine->coarse ? engine->coarse : engine->values;
+    TM_EACH(state, engine->mdp.num_states, call) if (engine->policy[state] >= 0) {
+        engine->values[state] = 0.0;
+        target[state] = values[given(engine, state)];
+    }
 }
 
 typedef struct {

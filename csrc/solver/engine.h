@@ -31,7 +31,7 @@ typedef struct {
 struct tm_engine {
     tm_mdp mdp;
     tm_survey survey;
-    double gamma, bonus, window;
+    double gamma;
     int32_t num_blocks, num_slices; /* slices are finer, for work in which order does not matter */
     tm_team *team;
     tm_peers peers; /* alone, it has all the states and no callbacks */
@@ -40,8 +40,13 @@ struct tm_engine {
 
     double *values, *spare; /* [state], both within one array */
     int32_t *policy;        /* [state] a row, or -1 */
+    float *margins;         /* [state] by how much that row beat the ones before it */
     bool scattered;         /* whether tm_renumber found no useful order */
     bool flat;              /* whether all values are still 0 */
+
+    /* Once refined, each value is its `coarse` part plus what `values` holds. */
+    double *coarse; /* [state], or NULL */
+    tm_side side;
 
     /* Where rows share distributions, a sweep first takes each distribution's EU, once. */
     double *expected; /* [distribution], or NULL */
@@ -86,7 +91,14 @@ tm_totals tm_run_blocks(tm_engine *engine, tm_kernel *kernel, const void *argume
 tm_totals tm_run_slices(tm_engine *engine, tm_kernel *kernel, const void *arguments, tm_call *call);
 void tm_fill_in(const tm_engine *engine, double *vector, tm_call *call);
 
-/* The roundings that one term goes through in bellman.c, in a distribution of this length. */
-static inline int32_t tm_depth(int32_t length) { return length <= 12 ? length : length / 8 + 11; }
+/* a + b, and what rounding it leaves out (Knuth's two-sum). */
+typedef struct {
+    double rounded, rest;
+} tm_sum;
+
+static inline tm_sum tm_add_exactly(double a, double b) {
+    double rounded = a + b, from_b = rounded - a;
+    return (tm_sum){rounded, (a - (rounded - from_b)) + (b - from_b)};
+}
 
 #endif

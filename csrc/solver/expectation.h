@@ -6,6 +6,7 @@
 #ifndef TM_EXPECTATION_H
 #define TM_EXPECTATION_H
 
+#include "../utilities.h"
 #include "engine.h"
 
 enum { TM_MAX_WIDTH = 5 };
@@ -73,8 +74,8 @@ TM_INLINE double tm_expect(const tm_mdp *mdp, int32_t distribution, tm_view view
         worst = view.values[to[begin]];
         average = mdp->probabilities[begin] * worst;
         for (int i = 1; i < WIDTH; i++) {
-            /* Another thread may be writing a surplus value. Whatever is read has no weight. */
-            double value = view.values[to[begin + i]];
+            /* A surplus entry may lead into a block that another thread is writing. */
+            double value = view.values[to[SPLIT && begin + i >= end ? begin : begin + i]];
             average += mdp->probabilities[begin + i] * WEIGHT[shift + i] * value;
             worst = tm_min(worst, value + SURPLUS[shift + i]);
         }
@@ -86,7 +87,7 @@ TM_INLINE double tm_expect(const tm_mdp *mdp, int32_t distribution, tm_view view
             worst = tm_min(worst, value);
         }
     }
-    return ADVERSARY ? (1 - mdp->rho) * worst + mdp->rho * average : average;
+    return ADVERSARY ? tm_blend(mdp->rho, worst, average) : average;
 }
 
 /* Rows that are not read in order come from far memory: ask for them some states ahead. */

@@ -79,6 +79,8 @@ tm_reduction tm_reduce(const tm_mdp *mdp, const uint8_t *fates, tm_call *call) {
                                     sizeof(int32_t), call);
     int32_t *successors = extended(mdp->successors, entries, entries + extra, sizeof(int32_t), call);
     double *chances = extended(mdp->probabilities, entries, entries + extra, sizeof(double), call);
+    double *each_paid = !mdp->transition_rewards ? NULL
+                        : extended(mdp->transition_rewards, entries, entries + extra, sizeof(double), call);
 
     TM_EACH(state, states, call) {
         if (!tm_has_actions(mdp, state)) rewards[state] = mdp->rewards[state];
@@ -114,7 +116,7 @@ tm_reduction tm_reduce(const tm_mdp *mdp, const uint8_t *fates, tm_call *call) {
         .first_entry = first_entry,
         .successors = successors,
         .probabilities = chances,
-        .transition_rewards = mdp->transition_rewards, /* only to say that successors may repeat */
+        .transition_rewards = each_paid,
     };
     return (tm_reduction){reduced, place, origin, resting.moves};
 }
@@ -137,12 +139,12 @@ void tm_restore_policy(const tm_mdp *mdp, const tm_reduction *reduction, const i
     tm_approach(&graph, reduction->resting, leaving, policy);
 }
 
-void tm_restore_utilities(const tm_mdp *mdp, const tm_reduction *reduction, const uint8_t *fates,
-                          const double *reduced, double *utilities, tm_call *call) {
+void tm_restore_values(const tm_mdp *mdp, const tm_reduction *reduction, const uint8_t *fates,
+                       const double *reduced, double gaining, double *restored, tm_call *call) {
     TM_EACH(state, mdp->num_states, call)
-        utilities[state] = fates[state] == TM_LOSING    ? -INFINITY
-                           : fates[state] == TM_GAINING ? INFINITY
-                                                        : reduced[reduction->place[state]];
+        restored[state] = fates[state] == TM_LOSING    ? 0.0 - gaining
+                          : fates[state] == TM_GAINING ? gaining
+                                                       : reduced[reduction->place[state]];
 }
 
 void tm_head_for_ends(tm_engine *engine, tm_call *call) {

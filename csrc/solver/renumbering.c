@@ -44,24 +44,20 @@ static bool search(const tm_mdp *mdp, int32_t *order, int32_t *number, tm_call *
 }
 
 /* Shell's sort, which for a short row is just an insertion sort. */
-static void sort_entries(int32_t *successors, double *chances, int32_t count) {
+static void sort_keys(int64_t *keys, int32_t count) {
     int32_t gap = 1;
     while (gap < count / 9) gap = 3 * gap + 1;
     for (; gap > 0; gap /= 3)
         for (int32_t next = gap; next < count; next++) {
-            int32_t successor = successors[next], at = next;
-            double chance = chances[next];
-            for (; at >= gap && successors[at - gap] > successor; at -= gap) {
-                successors[at] = successors[at - gap];
-                chances[at] = chances[at - gap];
-            }
-            successors[at] = successor;
-            chances[at] = chance;
+            int64_t key = keys[next];
+            int32_t at = next;
+            for (; at >= gap && keys[at - gap] > key; at -= gap) keys[at] = keys[at - gap];
+            keys[at] = key;
         }
 }
 
 static tm_mdp renumbered(const tm_mdp *mdp, const int32_t *order, const int32_t *number,
-                         tm_call *memory, tm_call *call) {
+                         int32_t longest, tm_call *memory, tm_call *call) {
     int32_t *first_row = TM_NEW(memory, int32_t, mdp->num_states + 1), rows = 0, count = 0;
     int32_t *distribution = TM_NEW(memory, int32_t, mdp->num_rows);
     int32_t *first_entry = TM_NEW(memory, int32_t, mdp->num_distributions + 1);
@@ -69,21 +65,25 @@ static tm_mdp renumbered(const tm_mdp *mdp, const int32_t *order, const int32_t 
     double *chances = TM_NEW(memory, double, mdp->num_entries);
     double *rewards = TM_NEW(memory, double, mdp->num_states);
     double *paid = mdp->action_rewards ? TM_NEW(memory, double, mdp->num_rows) : NULL;
+    double *each_paid = mdp->transition_rewards ? TM_NEW(memory, double, mdp->num_entries) : NULL;
     if (memory->status != TM_OK) tm_fail(call, memory->status);
     int32_t *copied = TM_NEW(call, int32_t, mdp->num_distributions); /* its new number, plus 1 */
+    int64_t *keys = TM_NEW(call, int64_t, longest); /* an entry's new successor, above the entry */
 
     TM_EACH(state, mdp->num_states, call) {
         TM_ROWS(row, mdp, order[state]) {
             int32_t *copy = &copied[mdp->distribution[row]];
             if (!*copy) {
-                int32_t begin = first_entry[count], end = begin;
-                TM_ENTRIES(entry, mdp, row) {
-                    successors[end] = number[mdp->successors[entry]];
-                    chances[end++] = mdp->probabilities[entry];
+                int32_t length = 0, at = first_entry[count];
+                TM_ENTRIES(entry, mdp, row) keys[length++] = (int64_t)number[mdp->successors[entry]] << 32 | entry;
+                sort_keys(keys, length);
+                for (int32_t i = 0; i < length; i++, at++) {
+                    successors[at] = (int32_t)(keys[i] >> 32);
+                    chances[at] = mdp->probabilities[(int32_t)keys[i]];
+                    if (each_paid) each_paid[at] = mdp->transition_rewards[(int32_t)keys[i]];
                 }
-                sort_entries(successors + begin, chances + begin, end - begin);
-                first_entry[*copy = ++count] = end;
-                tm_spend(call, 4 * (int64_t)(end - begin));
+                first_entry[*copy = ++count] = at;
+                tm_spend(call, 4 * (int64_t)length);
             }
             if (paid) paid[rows] = mdp->action_rewards[row];
             distribution[rows++] = *copy - 1;
@@ -100,6 +100,7 @@ static tm_mdp renumbered(const tm_mdp *mdp, const int32_t *order, const int32_t 
     copy.first_entry = first_entry;
     copy.successors = successors;
     copy.probabilities = chances;
+    copy.transition_rewards = each_paid;
     return copy;
 }
 
@@ -113,7 +114,7 @@ bool tm_renumber(tm_engine *engine, tm_call *call) {
         engine->scattered = true;
         return false;
     }
-    tm_mdp copy = renumbered(mdp, order, number, &engine->memory, call);
+    tm_mdp copy = renumbered(mdp, order, number, engine->survey.longest, &engine->memory, call);
     if (call->status != TM_OK) return false;
 
     int32_t *policy = order + mdp->num_states;

@@ -38,8 +38,7 @@ tm_survey tm_survey_of(const tm_mdp *mdp, tm_call *call) {
     int64_t transitions = 0;
     TM_EACH(row, mdp->num_rows, call) transitions += tm_end(mdp, row) - tm_begin(mdp, row);
     survey.transitions = (double)transitions;
-    survey.depth = tm_depth(survey.longest);
-    if (mdp->transition_rewards) survey.depth += 3 * survey.longest; /* r(s,a) is a rounded mean */
+    survey.depth = survey.longest * (mdp->transition_rewards ? 4.0 : 1.0); /* r(s,a) is then a mean */
     add_extremes(&survey, mdp->rewards, mdp->num_states, call);
     add_extremes(&survey, mdp->action_rewards, mdp->num_rows, call);
     add_extremes(&survey, mdp->transition_rewards, mdp->num_entries, call);

@@ -1,6 +1,6 @@
 #include "system.h"
 
-#include "expectation.h"
+#include "advantage.h"
 
 enum { RESIDUAL };     /* maximum */
 enum { OUT_OF_MEMORY }; /* sum */
@@ -10,10 +10,16 @@ TM_INLINE tm_equation equation_of(const tm_engine *engine, int32_t state, int WI
     const double *values = engine->values;
     int32_t row = engine->policy[state];
     tm_equation equation = {0.0, engine->gamma * mdp->rho, engine->gamma * (1 - mdp->rho), -1};
+    if (engine->coarse) {
+        tm_advantage found = tm_advantage_of(engine, state, row, (tm_view){values, 0, 0, 0}, false);
+        equation.residual = found.wanted;
+        equation.worst = found.worst;
+        return equation;
+    }
     double expected = tm_expect(mdp, mdp->distribution[row], (tm_view){values, 0, 0, 0}, WIDTH,
                                 ADVERSARY, false);
     double lookahead = tm_action_reward(mdp, row) + engine->gamma * expected;
-    equation.residual = (mdp->rewards[state] + engine->bonus) + lookahead - values[state];
+    equation.residual = mdp->rewards[state] + lookahead - values[state];
     if (ADVERSARY) {
         double least = INFINITY;
         TM_ENTRIES(entry, mdp, row) {

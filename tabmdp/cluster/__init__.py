@@ -1,6 +1,7 @@
 """`solve` on the ranks of an MPI communicator: the same proof and kernels, on shares of rows."""
 
 import sys
+from array import array
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,8 +10,8 @@ from ..pure.checks import check_count
 from ..result import Result
 from ..solving import discount, guess
 from ..solving.checkpoints import CHECKPOINT_SECONDS, Checkpoint, FilePath, Identity
-from ..solving.discounted import solve_discounted
-from ..solving.interface import Iterate, Solution
+from ..solving.interface import Iterate
+from ..solving.solutions import Solution, check_tolerance, utilities_of
 from ..solving.stopping import Goal, Progress
 from ..worlds.backends import resolve
 from .gathering import gather, outline
@@ -55,7 +56,7 @@ def solve(
         return part, chosen, Goal(tolerance, None, part.total), cores
 
     part, gamma, goal, threads = agree(comm, prepare)
-    settings = part.total, gamma, tolerance, part.mdp.rho, checkpoint is None, utilities is None
+    settings = part.digest, gamma, tolerance, part.mdp.rho, checkpoint is None, utilities is None
     if len(set(comm.allgather(settings))) > 1:
         raise ModelError("the ranks were given different models or settings")
 
@@ -75,7 +76,8 @@ def solve(
         whole = isinstance(source, MDP) and rho is None
         mdp = source if isinstance(source, MDP) and whole else outline(comm, part, solution)
         values = gather(comm, part, solution.utilities, "d", whole)
-        policy, bound = gather(comm, part, solution.policy, "i", whole), solution.error_bound
+        policy = gather(comm, part, solution.policy, "i", whole)
+        bounds = array("d", gather(comm, part, solution.bounds, "d", whole).tobytes())
         del part, solution  # before the first rank makes its lists
     except ModelError:  # it rests on totals that all ranks share
         raise
@@ -84,7 +86,8 @@ def solve(
             print(f"tabmdp: rank {comm.rank} failed with {fault!r}", file=sys.stderr, flush=True)
             comm.Abort(2)
         raise
-    return Result(mdp, gamma, values.tolist(), policy.tolist(), bound, "accel")
+    agree(comm, lambda: check_tolerance(mdp, bounds, goal.tolerance))
+    return Result(mdp, gamma, values.tolist(), policy.tolist(), bounds, "accel", optimal=True)
 
 
 def _states(comm: Any, part: Part) -> range:
@@ -121,4 +124,4 @@ def _solve_part(
         raise ModelError("only some ranks have a start; is the checkpoint on a shared disk?")
     if start is not None:
         start = [0.0] * own.start + start + [0.0] * (part.mdp.num_states - own.stop)
-    return solve_discounted(problem, gamma, goal, start)
+    return utilities_of(part.mdp, problem, gamma, goal, start)

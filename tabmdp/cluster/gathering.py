@@ -4,7 +4,7 @@ from typing import Any
 
 from ..pure import MDP, ModelError
 from ..pure.storage.rows import TYPE_CODES, Rows
-from ..solving.interface import Solution
+from ..solving.solutions import Solution
 from .parts import Part, np, share
 
 

@@ -1,9 +1,10 @@
 """One rank's share of a model: its own states, and the others' that they can lead to."""
 
+import hashlib
 import re
 import struct
 import zipfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -29,6 +30,7 @@ class Part(NamedTuple):
     own: range  # within `mdp`
     total: int  # states in the whole model
     looks: Callable[[], Looks]  # only the first rank asks
+    digest: Hashable = None  # of the whole model's contents, to tell whether the ranks have one
 
 
 def share(total: int, rank: int, ranks: int) -> range:
@@ -48,7 +50,8 @@ def load_part(source: MDP | FilePath, side: int | None, rank: int, ranks: int) -
     part = _cut(arrays, whole.num_actions, share(whole.num_states, rank, ranks))
     looks = whole.shape, whole.names
     mdp = replace(part.mdp, rho=whole.rho, gamma=whole.gamma)
-    return part._replace(mdp=mdp, looks=lambda: looks)
+    digest = tuple(hashlib.sha256(values).digest() for values in arrays.values())
+    return part._replace(mdp=mdp, looks=lambda: looks, digest=digest)
 
 
 def _of_cat_and_mouse(side: int, rank: int, ranks: int) -> Part:
@@ -59,7 +62,7 @@ def _of_cat_and_mouse(side: int, rank: int, ranks: int) -> Part:
     own = range(states.start - first, states.stop - first)
     mdp = catmouse.slab(side, rows, terminal=chain(range(own.start), range(own.stop, count)))
     numbers = np.arange(first, first + count)
-    return Part(mdp, numbers, own, side**4, lambda: ((side,) * 4, catmouse.names(side)))
+    return Part(mdp, numbers, own, side**4, lambda: ((side,) * 4, catmouse.names(side)), side)
 
 
 def _of_archive(path: Path, rank: int, ranks: int) -> Part:
@@ -74,7 +77,11 @@ def _of_archive(path: Path, rank: int, ranks: int) -> Part:
         part = _cut(arrays, actions, share(total, rank, ranks))
         codes = archive.read_array(file, "state_codes") if rank == 0 else None
         looks = archive.describe(header, codes, total) if rank == 0 else (None, Names())
-        return part._replace(mdp=archive.with_settings(part.mdp, header), looks=lambda: looks)
+        digest = tuple(
+            (member.filename, member.file_size, member.CRC) for member in file.infolist()
+        )
+        mdp = archive.with_settings(part.mdp, header)
+        return part._replace(mdp=mdp, looks=lambda: looks, digest=digest)
 
 
 def _mapped(path: Path, file: zipfile.ZipFile, name: str) -> Any:

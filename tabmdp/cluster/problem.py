@@ -6,7 +6,7 @@ from typing import Any
 
 from ..accel.engine import Engine
 from ..solving.fast import FastProblem
-from ..solving.interface import Iterate, Survey
+from ..solving.interface import Accuracy, Iterate, Proof, Survey, Verdict
 from ..solving.strategy import Size, Strategy
 from .halo import Halo
 from .parts import Part
@@ -27,3 +27,8 @@ class SharedProblem(FastProblem):
         with Engine.open(self.model, gamma, self.threads) as engine:
             engine.join(self.halo)
             yield Strategy(engine, gamma, self.size)
+
+    def judge(self, proof: Proof, gamma: float, asked: Accuracy) -> Verdict:
+        verdicts = self.halo.comm.allgather(super().judge(proof, gamma, asked))
+        excess, blanks, largest = zip(*verdicts, strict=True)
+        return Verdict(max(excess), sum(blanks), max(largest))

@@ -13,11 +13,10 @@ from ..pure.checks import check_count, check_gamma, check_one_per_state
 from ..result import Result
 from ..worlds.backends import resolve, why_no_accel
 from .checkpoints import CHECKPOINT_SECONDS, Checkpoint, FilePath, Identity
-from .discounted import solve_discounted
 from .interface import Problem
 from .plain import PlainProblem
+from .solutions import check_tolerance, optimum_of, utilities_of
 from .stopping import Goal, Progress
-from .undiscounted import evaluate_undiscounted, solve_undiscounted
 
 
 def solve(
@@ -33,10 +32,11 @@ def solve(
     checkpoint_seconds: float = CHECKPOINT_SECONDS,
     comm: Any = None,
 ) -> Result:
-    """The optimal utilities and policy, with a proof that `error_bound ≤ tolerance`.
+    """The optimal utilities and policy, with a proved bound on each state's error.
 
-    Following the policy loses at most 4·error_bound. The default tolerance is 1e-6, or the least
-    that rounding allows if that is more; what cannot be proved raises `ModelError`.
+    Following the policy loses at most four times a state's bound. By default that is at most 1e-6
+    of what is at stake in the state, and at most 1e-6 outright where rounding allows. A `tolerance`
+    is absolute instead, and raises `ModelError` where rounding forbids it.
 
     `utilities` is a guess to start from, such as an earlier result's. `progress(rounds, bound)` is
     called after every round. A `checkpoint` file is kept up to date, and resumed from if it exists.
@@ -53,11 +53,9 @@ def solve(
         identity = Identity(mdp.num_states, len(mdp.rows.actions), gamma, mdp.rho)
         goal.checkpoint = file = Checkpoint(checkpoint, checkpoint_seconds, identity)
         start = file.read(mdp.states) or start
-    if gamma < 1:
-        solution = solve_discounted(problem, gamma, goal, start)
-    else:
-        solution = solve_undiscounted(mdp, problem, goal, start)
-    return Result(mdp, gamma, *solution, resolve(backend))
+    utilities, policy, bounds, places, _ = optimum_of(mdp, problem, gamma, goal, start)
+    check_tolerance(mdp, bounds, goal.tolerance)
+    return Result(mdp, gamma, utilities.tolist(), policy, bounds, resolve(backend), True, places)
 
 
 def evaluate(
@@ -75,11 +73,9 @@ def evaluate(
     gamma, start = discount(mdp, gamma), guess(mdp, utilities)
     goal = Goal(tolerance, progress, mdp.num_states)
     problem, policy = _problem(mdp, backend, threads).restricted(policy)
-    if gamma < 1:
-        solution = solve_discounted(problem, gamma, goal, start)
-    else:
-        solution = evaluate_undiscounted(mdp, problem, goal, start)
-    return Result(mdp, gamma, solution.utilities, policy, solution.error_bound, resolve(backend))
+    utilities, _, bounds, _, _ = utilities_of(mdp, problem, gamma, goal, start)
+    check_tolerance(mdp, bounds, goal.tolerance)
+    return Result(mdp, gamma, utilities.tolist(), policy, bounds, resolve(backend), optimal=False)
 
 
 def discount(mdp: MDP, gamma: float | None) -> float:

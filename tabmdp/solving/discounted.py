@@ -3,21 +3,23 @@
     Tv + γ/(1−γ)·min(Tv − v)  ≤  v*  ≤  Tv + γ/(1−γ)·max(Tv − v)
 
 It needs only that T is monotone and turns v + c into Tv + γc, so it holds under the adversary too.
-States without actions never move, and count as Tv − v = 0.
+States without actions never move, and count as Tv − v = 0. That gives one bound for all states;
+where it is too wide for some, `bracket` takes over.
 """
 
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ..optimal import SMALL
 from ..pure import ModelError
 from ..pure.convergence import OVERFLOW
-from ..pure.ties import TIE
-from .interface import Problem, Solution, Survey, Sweep
+from .bracket import bracket, settle, widened
+from .interface import Iterate, Problem, Proof, Survey, Sweep, Verdict
 from .rounding import noise, relative_noise, terms
-from .stopping import ROUGH_FLOOR, Goal, Watch
+from .stopping import ROUGH_FLOOR, Goal, Stall
 
-ROUNDING = "Rounding allows no better at this gamma and size of utilities."
+ROOM = 4  # how much wider than the one bound `widened` may leave a bracket
 
 
 class Enclosure(NamedTuple):
@@ -32,59 +34,64 @@ def enclose(survey: Survey, sweep: Sweep, gamma: float) -> Enclosure:
     horizon = 1 / (1 - gamma - gamma * survey.drift)
     low, high = (min(sweep.low, 0), max(sweep.high, 0)) if sweep.fixed else (sweep.low, sweep.high)
     low, high = gamma * low / (1 - gamma), gamma * high / (1 - gamma)
-    # Beside fixed states a shift would bias their neighbours, which are the most exact of all.
-    shift = 0.0 if sweep.fixed else (low + high) / 2
     rounding = horizon * (noise(survey, sweep) + relative_noise(survey) * max(-low, high))
+    # Where some state has settled, a shift would bias it and its neighbours.
+    shift = 0.0 if low <= rounding and high >= -rounding else (low + high) / 2
     return Enclosure(shift, max(high - shift, shift - low) + rounding, rounding)
 
 
-def solve_discounted(
+def prove_discounted(
     problem: Problem, gamma: float, goal: Goal, start: Sequence[float] | None
-) -> Solution:
-    """A policy greedy for v, up to a window w, loses at most  4·bound + w/(1−γ)."""
-    survey = problem.survey
-    if relative_noise(survey) > (1 - gamma) / 100:
-        raise goal.missed(math.inf, f"gamma {gamma!r} is within rounding of 1; use 1 itself.")
-    watch, window, best = Watch(goal, survey), 0.0, math.inf
+) -> tuple[Proof, bool]:
+    """The proof, and whether its policy has yet to meet the tie rule."""
     with problem.iterate(gamma) as iterate:
         if start is not None:
             iterate.set_values(start)
-        while True:
-            before = iterate.values() if watch.polish else None
-            sweep = iterate.sweep()
-            shift, bound, rounding = enclose(survey, sweep, gamma)
-            bound += window / (1 - gamma) / 4
-            if not bound < math.inf:
-                raise ModelError(OVERFLOW)
-            best, floor = min(best, bound), 3 * rounding
-            allowed = goal.allowed(floor)
-            goal.report(bound, iterate)
+        if relative_noise(problem.survey) > (1 - gamma) / 100:  # a sweep's contraction is lost
+            return bracket(problem, iterate, gamma, goal, settle(problem, iterate, goal)), True
+        proof, verdict, size = _uniformly(problem, iterate, gamma, goal)
+        if verdict.excess <= 1 and not verdict.blanks:
+            return proof, False
+        # Most often the blanks are sinks, which are worth exactly 0.
+        if verdict.excess <= 1 / ROOM and (closed := widened(problem, iterate, 2 * goal.bound)):
+            verdict = problem.judge(closed, gamma, goal.accuracy)
+            if verdict.excess <= 1 and not verdict.blanks:
+                goal.report(iterate, verdict.largest)
+                return closed, True
+        return bracket(problem, iterate, gamma, goal, size, proof), True
 
-            # A v that is off by a constant has a floor of its own, which may be far too high.
-            centred = abs(shift) <= max(sweep.size / 100, bound)
-            exhausted = watch.exhausted(bound, floor, sweep, enough=bound <= allowed)
-            if exhausted and centred and bound <= ROUGH_FLOOR * floor:
-                allowed = goal.allowed(bound)
-            proved = bound <= (allowed if centred else goal.allowed(0))
-            if proved and (exhausted or not watch.polish):
-                break
-            if bound <= ROUGH_FLOOR * floor and not centred:
-                iterate.shift(shift)
-                watch = Watch(goal, survey)
-            elif exhausted:
-                rounded = bound <= ROUGH_FLOOR * floor
-                raise goal.missed(best, ROUNDING if rounded else "It stopped improving.")
-            aim = rounding if watch.polish else allowed
-            window = min((1 - gamma) * aim / 4, TIE * sweep.size)
-            iterate.set_terms(0.0, window)
-            iterate.improve(sweep, aim / bound)
 
-        iterate.shift(shift)
-        values = iterate.values()
-        if before is None:
-            policy = iterate.policy()
-        else:
-            window = min((1 - gamma) * (allowed - bound), 2 * TIE * terms(survey, sweep))
-            policy = problem.greedy(before, gamma, window)
-            bound = min(bound + window / (1 - gamma) / 4, allowed)
-    return Solution(values.tolist(), policy, bound)  # the list is large, so it waits until here
+def _uniformly(
+    problem: Problem, iterate: Iterate, gamma: float, goal: Goal
+) -> tuple[Proof, Verdict, float]:
+    """A proof with one bound, as small as the states need or rounding allows; and v's size."""
+    survey, stall, needed = problem.survey, Stall(goal.patience), math.inf
+    polish = survey.transitions <= SMALL
+    while True:
+        sweep = iterate.sweep()
+        shift, bound, rounding = enclose(survey, sweep, gamma)
+        if not bound < math.inf:
+            raise ModelError(OVERFLOW)
+        floor, size = 3 * rounding, sweep.size + abs(shift)
+        aim = min(goal.allowed(size), needed)
+        exhausted = stall.exhausted(bound, floor)
+
+        # A v that is off by a constant has a floor of its own, which may be far too high.
+        enough, centred = bound <= aim and not polish, abs(shift) <= max(sweep.size / 100, bound)
+        if bound <= ROUGH_FLOOR * floor and not (centred or enough):
+            iterate.shift(shift)
+            stall = Stall(goal.patience)
+        elif enough or exhausted:
+            # A policy that gives up g in each step loses at most  4·bound + g/(1−γ).
+            given_up = iterate.break_ties(terms(survey, sweep), 3 * (1 - gamma) * (aim - bound))
+            bound += given_up / (1 - gamma) / 4
+            iterate.shift(shift)
+            proof = Proof(iterate.values(), problem.spread(bound), iterate.policy())
+            verdict = problem.judge(proof, gamma, goal.accuracy._replace(underflow=0))
+            excess = verdict.excess * (ROOM if verdict.blanks else 1)
+            if excess <= 1 or exhausted:
+                goal.report(iterate, bound)
+                return proof, verdict, size
+            aim = needed = bound / excess / 2
+        goal.report(iterate, bound)
+        iterate.improve(sweep, max(0.0 if polish else aim, rounding) / bound)

@@ -1,12 +1,13 @@
 """The C backend, as the proofs see it."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from ..accel.binding import Bound
 from ..accel.engine import Engine, NativeModel, NativeReduction
 from ..pure import MDP
-from .interface import Iterate, Survey, Vector
+from .interface import Accuracy, Choices, Iterate, Proof, Survey, Vector, Verdict
 from .strategy import Size, Strategy
 
 
@@ -33,21 +34,31 @@ class FastProblem:
     def reduced(self, fates: bytes) -> "FastReduction":
         return FastReduction(self, NativeReduction(self.model, fates))
 
-    def greedy(self, values: Vector, gamma: float, window: float) -> list[int]:
-        return self.model.greedy(values, gamma, window)
+    def actions(self, policy: Choices) -> list[int]:
+        return self.model.actions(policy)
 
-    def largest_excess(self, these: Vector, those: Vector) -> float:
-        return self.model.largest_excess(these, those)
+    def greedy(self, values: Vector, gamma: float) -> list[int]:
+        return self.model.greedy(values, gamma)
+
+    def enclose(self, lower: Vector, upper: Vector, values: Vector) -> Vector:
+        return self.model.enclose(lower, upper, values)
+
+    def spread(self, bound: float) -> Vector:
+        return self.model.spread(bound)
+
+    def judge(self, proof: Proof, gamma: float, asked: Accuracy) -> Verdict:
+        found = self.model.judge(proof.policy, gamma, proof.values, proof.bounds, asked)
+        return Verdict(found.excess, found.blanks, found.largest)
 
 
 class FastReduction:
     def __init__(self, original: FastProblem, native: NativeReduction) -> None:
         self.problem = FastProblem(original.mdp, original.threads, native.model)
-        self.native = native
+        self.native, self.places = native, native.places()
 
-    def utilities(self, values: Vector) -> list[float]:
-        return self.native.utilities(values)
-
-    def policy(self, iterate: Iterate) -> list[int]:
-        assert isinstance(iterate, Strategy)
-        return self.native.policy(iterate.engine)
+    def restore(self, proof: Proof) -> Proof:
+        values, bounds = (
+            self.native.values(proof.values, math.inf),
+            self.native.values(proof.bounds, 0),
+        )
+        return Proof(values, bounds, self.native.policy(proof.policy))

@@ -3,9 +3,10 @@
 from array import array
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from typing import NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 Vector: TypeAlias = "array[float]"
+Choices: TypeAlias = Any  # a policy, in the form that its backend keeps it
 
 LEAST_LEAK = 1e-13  # keeps a policy that never ends solvable at γ = 1
 
@@ -13,7 +14,7 @@ LEAST_LEAK = 1e-13  # keeps a policy that never ends solvable at γ = 1
 class Survey(NamedTuple):
     """What the rounding analysis needs to know of a model."""
 
-    depth: int  # the most roundings that one term of a lookahead goes through
+    depth: float  # the most roundings that one term of a lookahead goes through
     drift: float  # the most that a row's probabilities are off a sum of 1
     gain: float  # the most that one step's rewards can add ...
     loss: float  # ... and take away
@@ -32,11 +33,46 @@ class Sweep(NamedTuple):
     fixed: float  # how many have no actions
 
 
+class Side(NamedTuple):
+    """One side of a bracket, and the bonus on each step that moves v out to it."""
+
+    sign: float  # +1 for the upper side, and −1 for the lower, on which the bonus is a charge
+    share: float  # of the state's own size,
+    most: float  # but no more than this,
+    least: float  # and this on top, which also covers underflow
+
+
+class Check(NamedTuple):
+    """How far v is from a side. A state is settled once it is proved, and within its bonus."""
+
+    residual: float  # the largest among the unsettled states; 0 if there are none
+    excess: float  # the largest ratio of such a residual to its bonus
+    size: float  # the largest |v|
+    switched: float  # how many unsettled states changed their action
+    unproved: float  # how many states break the side's inequality
+    faint: float  # how many rows have terms so small that they may underflow
+
+
+class Accuracy(NamedTuple):
+    """A state's bound may be  min(relative·stake, max(absolute, finest·stake)),  or `underflow`."""
+
+    absolute: float
+    relative: float
+    finest: float
+    underflow: float
+
+
+class Verdict(NamedTuple):
+    excess: float  # the largest ratio of a bound to what it may be, blanks aside
+    blanks: float  # how many states have a bound, but no stake that can be told from 0
+    largest: float  # of the bounds
+
+
 class Iterate(Protocol):
-    """A vector v on its way to the utilities."""
+    """A vector v on its way to the utilities, and a policy."""
 
     def sweep(self) -> Sweep:
-        """v ← Tv, and the policy becomes greedy for the old v. Proofs rest on this alone."""
+        """v ← Tv, and the policy becomes greedy for the old v. Proofs rest on this and `check`."""
 
     def improve(self, sweep: Sweep, wanted: float) -> None:
         """Move v closer by any means. To shrink the error by the factor `wanted` would do."""
@@ -44,14 +80,30 @@ class Iterate(Protocol):
     def shift(self, amount: float) -> None:
         """Add to v in every state with actions."""
 
-    def set_terms(self, bonus: float, window: float) -> None:
-        """From now on every step pays `bonus` more, and ties are at most `window` wide."""
+    def refine(self, side: Side) -> None:
+        """From now on v has twice the precision, and the next three replace the three above."""
+
+    def check(self) -> Check:
+        """The policy becomes greedy, and v stays."""
+
+    def approach(self, check: Check) -> None:
+        """Move v closer to the side by any means."""
+
+    def widen(self, negligible: float, radius: float) -> None:
+        """Move v outward by the radius, except that a negligible value becomes 0."""
+
+    def break_ties(self, terms: float, widest: float) -> float:
+        """Apply the tie rule after a sweep, or after the check of a lower side, which stays proved.
+
+        No sum had larger `terms`. Returns the most that a state gives up: less than `widest`.
+        """
 
     def set_values(self, values: Sequence[float]) -> None: ...
 
-    def values(self) -> Vector: ...
+    def values(self) -> Vector:
+        """Once refined, they are rounded outward."""
 
-    def policy(self) -> list[int]: ...
+    def policy(self) -> Choices: ...
 
 
 class Problem(Protocol):
@@ -66,16 +118,30 @@ class Problem(Protocol):
     def restricted(self, policy: Sequence[int]) -> tuple["Problem", list[int]]:
         """The model in which only the policy's actions are available, and the checked policy."""
 
+    def actions(self, policy: Choices) -> list[int]: ...
+
     def fates(self) -> bytes:
         """Each state's `Fate` at γ = 1."""
 
     def reduced(self, fates: bytes) -> "Reduction": ...
 
-    def greedy(self, values: Vector, gamma: float, window: float) -> list[int]:
-        """`greedy_policy`, with ties at most `window` wide."""
+    def greedy(self, values: Vector, gamma: float) -> list[int]:
+        """`greedy_policy`, for values that may be −∞."""
 
-    def largest_excess(self, these: Vector, those: Vector) -> float:
-        """The most by which one of these exceeds its partner; at least 0."""
+    def enclose(self, lower: Vector, upper: Vector, values: Vector) -> Vector:
+        """See `accuracy` for these three."""
+
+    def spread(self, bound: float) -> Vector: ...
+
+    def judge(self, proof: "Proof", gamma: float, asked: Accuracy) -> Verdict: ...
+
+
+class Proof(NamedTuple):
+    """Each value is within its bound of the optimum; the policy loses at most four bounds."""
+
+    values: Vector
+    bounds: Vector
+    policy: Choices
 
 
 class Reduction(Protocol):
@@ -84,12 +150,9 @@ class Reduction(Protocol):
     @property
     def problem(self) -> Problem: ...
 
-    def utilities(self, values: Vector) -> list[float]: ...
+    @property
+    def places(self) -> Sequence[int]:
+        """For each original state, the one that stands for it."""
 
-    def policy(self, iterate: Iterate) -> list[int]: ...
-
-
-class Solution(NamedTuple):
-    utilities: list[float]
-    policy: list[int]
-    error_bound: float
+    def restore(self, proof: Proof) -> Proof:
+        """The same for the original model. An infinite state's bound is 0."""

@@ -5,13 +5,13 @@ getting about is free, becomes one of its states: that one has all the ways out,
 added terminal for staying forever. The place's other states just lead to it.
 """
 
-import math
+from array import array
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from ..pure import MDP
-from ..pure.fates import Fate, pay, resting_moves, resting_places
+from ..pure.fates import Fate, resting_moves, resting_places
 from ..pure.graph import approach, moves_of, owners, successors
 from ..pure.storage.rows import Rows
 from ..pure.storage.sources import Outcome, Table
@@ -59,7 +59,7 @@ class Reduced:
     def _choices(self, state: int) -> dict[int, list[Outcome]]:
         mdp = self.original
         rows = [
-            [(chance, successor, pay(mdp, move)) for chance, successor in mdp.transitions(*move)]
+            [(chance, to, mdp.reward(move[0]) + paid) for chance, to, paid in mdp.outcomes(*move)]
             for move in self.origins[state]
         ]
         if self.fates[state] == Fate.RESTING:
@@ -68,12 +68,11 @@ class Reduced:
             )
         return dict(enumerate(rows))
 
-    def utilities(self, values: Sequence[float]) -> list[float]:
-        infinite = {Fate.LOSING.value: -math.inf, Fate.GAINING.value: math.inf}
-        return [
-            infinite.get(fate, values[home])
-            for fate, home in zip(self.fates, self.place, strict=True)
-        ]
+    def values(self, reduced: Sequence[float], gaining: float) -> "array[float]":
+        """Utilities or bounds. A state worth +∞ gets `gaining`, and one worth −∞ minus that."""
+        infinite = {Fate.LOSING.value: 0 - gaining, Fate.GAINING.value: gaining}
+        pairs = zip(self.fates, self.place, strict=True)
+        return array("d", (infinite.get(fate, reduced[home]) for fate, home in pairs))
 
     def policy(self, reduced: Sequence[int]) -> list[int]:
         """Rest, unless the place has a way out to take: then head for that."""

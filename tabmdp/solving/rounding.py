@@ -4,7 +4,7 @@ from .interface import Survey, Sweep
 
 UNIT = 2.0**-53  # the relative error of one rounding
 # Roundings outside a lookahead's sum: the adversary's blend (4), γ and its product (2), the rewards
-# and the bonus (3), the subtraction of v (2), a skipped row's ceiling (2), and the user's own
+# and a shift (3), the subtraction of v (2), a skipped row's ceiling (2), and the user's own
 # numbers on their way into the model (3).
 OTHER_ROUNDINGS = 16
 
@@ -26,4 +26,5 @@ def relative_noise(survey: Survey) -> float:
 def noise(survey: Survey, sweep: Sweep) -> float:
     """The most by which a computed Tv, or Tv − v, can be off."""
     underflow = (survey.depth + OTHER_ROUNDINGS) * 2.0**-1074
-    return relative_noise(survey) * terms(survey, sweep) + underflow
+    anything = sweep.above + sweep.below + survey.gain + survey.loss > 0
+    return relative_noise(survey) * terms(survey, sweep) + underflow if anything else 0.0

@@ -3,14 +3,13 @@
 import math
 from collections.abc import Callable
 
-from ..optimal import SMALL
-from ..pure import ModelError
 from ..pure.checks import check_positive
-from .interface import Iterate, Survey, Sweep
+from .interface import Accuracy, Iterate
 
-DEFAULT_TOLERANCE = 1e-6
+# A hair under 1e-6 of the stake, because the stake is itself taken from the computed values.
+DEFAULT_ACCURACY = Accuracy(absolute=1e-6, relative=0.99e-6, finest=2.0**-44, underflow=2.0**-930)
 ROUGH_FLOOR = 30  # an error within this factor of the floor may be all rounding
-FLOOR_ROUNDS = 20  # how long to go on once only rounding is left
+FLOOR_ROUNDS = 8  # how long to go on once only rounding is left
 PATIENCE = 2000  # rounds without halving the error, plus two for each state that it might cross
 
 Progress = Callable[[int, float], object]
@@ -27,48 +26,43 @@ class Goal:
         checkpoint: Callable[[Iterate], None] | None = None,
     ) -> None:
         self.tolerance = None if tolerance is None else check_positive("tolerance", tolerance)
+        self.accuracy = (
+            DEFAULT_ACCURACY if self.tolerance is None else Accuracy(self.tolerance, math.inf, 0, 0)
+        )
         self.progress, self.states, self.checkpoint = progress, states, checkpoint
-        self.rounds = 0
+        self.patience = PATIENCE + 2 * states
+        self.rounds, self.bound = 0, math.inf
 
     def aside(self) -> "Goal":
         """The same goal for a side calculation, which nobody watches or resumes."""
         return Goal(self.tolerance, None, self.states)
 
-    def allowed(self, floor: float) -> float:
-        """`floor` is the least error that rounding lets one prove."""
-        return max(DEFAULT_TOLERANCE, floor) if self.tolerance is None else self.tolerance
+    def allowed(self, size: float) -> float:
+        """The most that any state's error can be allowed, if the largest utility has this size."""
+        absolute, relative, finest, _ = self.accuracy
+        return self.tolerance or min(relative * size, max(absolute, finest * size))
 
-    def report(self, bound: float, iterate: Iterate) -> None:
-        self.rounds += 1
+    def report(self, iterate: Iterate, bound: float | None = None) -> None:
+        """One more round is over. Without a new bound, the last one stands."""
+        self.rounds, self.bound = self.rounds + 1, self.bound if bound is None else bound
         if self.checkpoint:
             self.checkpoint(iterate)
         if self.progress:
-            self.progress(self.rounds, bound)
-
-    def missed(self, bound: float, cause: str) -> ModelError:
-        reached = f"the best bound was {bound:.2g}" if bound < math.inf else "no bound was reached"
-        return ModelError(
-            f"cannot prove an error of at most {self.allowed(0):g}: {reached}. {cause}"
-        )
+            self.progress(self.rounds, self.bound)
 
 
-class Watch:
+class Stall:
     """Tells when an error has come down to rounding, or has stopped coming down."""
 
-    def __init__(self, goal: Goal, survey: Survey) -> None:
-        self.polish = survey.transitions <= SMALL
-        self.patience = PATIENCE + 2 * goal.states
-        self.record, self.idle, self.at_floor = math.inf, 0, 0
+    def __init__(self, patience: int) -> None:
+        self.patience, self.record, self.idle, self.at_floor = patience, math.inf, 0, 0
 
-    def exhausted(self, error: float, floor: float, sweep: Sweep, enough: bool = False) -> bool:
-        """Whether more rounds are pointless. Sooner so, if the error is small `enough` already."""
+    def exhausted(self, error: float, floor: float = 0.0) -> bool:
+        """Whether more rounds are pointless. `floor` is the least error that rounding allows."""
         self.record, self.idle = (
             (error, 0) if error < self.record / 2 else (self.record, self.idle + 1)
         )
         self.at_floor += error <= floor
-        if self.at_floor >= 2 and error <= floor and not sweep.switched:
+        if error == 0 or (self.at_floor >= 2 and error <= floor):
             return True
-        # Beside a huge utility, smaller ones may be improving unseen: hence `switched`.
-        return self.idle > (
-            FLOOR_ROUNDS if enough or error <= ROUGH_FLOOR * floor else self.patience
-        )
+        return self.idle > (FLOOR_ROUNDS if error <= ROUGH_FLOOR * floor else self.patience)

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..accel.engine import BICGSTAB, DIRECT, ILU, JACOBI, Engine
-from .interface import LEAST_LEAK, Sweep, Vector
+from .interface import LEAST_LEAK, Check, Choices, Side, Sweep, Vector
 
 TINY = 64  # states, up to which elimination comes first
 MANY_ACTIONS = 12  # per state, beyond which more sweeps cost more than they bring
@@ -69,12 +69,28 @@ class Strategy:
                 self._start_from_below(sweep)
             self.cold = False
             self._spread_news(sweep, far=wanted < FINEST)
-            first = self._correct(reduction, leak, unsettled, creeping=residual > self.last / 3)
-            # Switching both sides at once can cycle, so the agent waits for the adversary.
-            for _ in range(self.replies - 1):
-                if self._correct(reduction, leak, unsettled, creeping=False) <= first * reduction:
-                    break
+            self._evaluate(residual, reduction, leak, unsettled)
         self.last = residual
+
+    def approach(self, check: Check) -> None:
+        self._watch(check.residual)
+        unsettled = (check.switched + 1) / self.size.states
+        useful = min(self.roughest, 10 * unsettled) if check.switched else FINEST**2
+        reduction = max(useful, 1 / check.excess / 4 / 10 ** min(self.idle, 6))
+        damping = min(check.residual / check.size / 10, MOST_DAMPING) if check.size else 0.0
+        if self.ordered and check.switched:
+            self.engine.relax(backwards=False)
+            self.engine.relax(backwards=True)
+        leak = 1 - self.gamma or max(damping, LEAST_LEAK)
+        self._evaluate(check.residual, reduction, leak, unsettled)
+        self.last = check.residual
+
+    def _evaluate(self, residual: float, reduction: float, leak: float, unsettled: float) -> None:
+        first = self._correct(reduction, leak, unsettled, creeping=residual > self.last / 3)
+        # Switching both sides at once can cycle, so the agent waits for the adversary.
+        for _ in range(self.replies - 1):
+            if self._correct(reduction, leak, unsettled, creeping=False) <= first * reduction:
+                break
 
     def _watch(self, span: float) -> None:
         """After a stall, be more exact; failing that, go back for a while to what is safe."""
@@ -183,8 +199,23 @@ class Strategy:
     def shift(self, amount: float) -> None:
         self.engine.shift(amount)
 
-    def set_terms(self, bonus: float, window: float) -> None:
-        self.engine.set_terms(bonus, window)
+    def refine(self, side: Side) -> None:
+        if self.ordered is None and self.method == JACOBI:
+            self.ordered = self.engine.renumber()
+        if self.method == JACOBI:  # which leaves a constant to the proof for all states at once
+            self.method = BICGSTAB
+        self.record, self.last, self.idle = math.inf, math.inf, 0
+        self.engine.refine(side)
+
+    def check(self) -> Check:
+        report = self.engine.check()
+        return Check(*(getattr(report, name) for name in Check._fields))
+
+    def widen(self, negligible: float, radius: float) -> None:
+        self.engine.widen(negligible, radius)
+
+    def break_ties(self, terms: float, widest: float) -> float:
+        return self.engine.break_ties(terms, widest)
 
     def set_values(self, values: Sequence[float]) -> None:
         self.cold, self.record = False, math.inf
@@ -193,5 +224,5 @@ class Strategy:
     def values(self) -> Vector:
         return self.engine.values()
 
-    def policy(self) -> list[int]:
-        return self.engine.model.actions(self.engine.rows())
+    def policy(self) -> Choices:
+        return self.engine.rows()

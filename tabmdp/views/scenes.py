@@ -1,6 +1,5 @@
 """What a still picture says: a value and some actions for each state, whatever they came from."""
 
-import math
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from itertools import compress
@@ -9,7 +8,6 @@ from typing import Any, NamedTuple
 from ..criteria import AverageResult, HorizonResult
 from ..named import action_names, state_names
 from ..pure import MDP, ModelError
-from ..pure.utilities import backup
 from ..result import Result
 from .scales import Scale
 
@@ -111,18 +109,10 @@ def actions_label(mdp: MDP, state: int, actions: Sequence[int]) -> str:
 
 
 def _with_ties(result: Result, states: Sequence[int]) -> list[list[int]]:
-    """`evaluate` returns a `Result` too. Unless its policy is optimal, ties would misreport it."""
-    mdp, utilities = result.mdp, result.utilities
-    chosen = [followed(mdp, result.policy, state) for state in states]
-    if not mdp.rows.successors:  # solved on MPI ranks, which kept the transitions
-        return chosen
-    tied = list(map(result.optimal_actions, states))
-    for state, own, best in zip(states, chosen, tied, strict=True):
-        again = backup(mdp, state, utilities, result.gamma)
-        settled = math.isclose(again, utilities[state], abs_tol=4 * result.error_bound)
-        if own and not (settled and own[0] in best):
-            return chosen
-    return tied
+    # A model solved on MPI ranks left its transitions there.
+    if result.optimal and result.mdp.rows.successors:
+        return list(map(result.optimal_actions, states))
+    return [followed(result.mdp, result.policy, state) for state in states]
 
 
 def _each(choose: Callable[[int], list[int]]) -> Callable[[Sequence[int]], list[list[int]]]:

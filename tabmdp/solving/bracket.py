@@ -1,0 +1,136 @@
+"""The proof with a bound for each state, at any γ.
+
+Any u with Tu ≤ u lies above the optimum, and any l with l ≤ Tl lies below the utilities of its
+greedy policy. At γ = 1 that needs every endless walk to lose, which `reduction` sees to. The two
+are found by solving again with a small bonus, and a small charge, on every step. The gap between
+them is about the sum of the bonuses along a walk, so a bonus in proportion to each state's own size
+keeps each state's own accuracy.
+
+Both are held in twice the precision of a float, and `check` sums only differences between values.
+So rounding adds up to little more than the rewards' own, however long a walk is.
+"""
+
+import math
+
+from ..optimal import SMALL
+from ..pure import ModelError
+from ..pure.convergence import OVERFLOW
+from .interface import Check, Choices, Iterate, Problem, Proof, Side, Vector, Verdict
+from .rounding import noise, relative_noise
+from .stopping import Goal, Stall
+
+GUESSED_STEPS = 2**12  # of a walk at γ = 1; a wrong guess costs another pass
+LOOSEST = 1e-6  # share of the utilities' size; with more to spend, bonuses could outweigh costs
+UNDERFLOW = 2.0**-1000  # more than underflow can cost in one step
+FINEST_SHARE = 2.0**-120  # far below what twice the precision resolves
+BLIND_NARROWING = 2.0**10  # of the bonus, where nothing says how much is needed
+BONUS_PATIENCE = 100  # rounds, for the upper side; it only adds to a lower side that has settled
+UNPROVABLE = "no bound could be proved, because some policy's walks are too long"
+
+
+def settle(problem: Problem, iterate: Iterate, goal: Goal) -> float:
+    """Without a proof, bring v as close as a bracket will need it. Returns the utilities' size."""
+    survey, stall = problem.survey, Stall(goal.patience)
+    while True:
+        sweep = iterate.sweep()
+        rounding = noise(survey, sweep)
+        residual = max(sweep.high, -sweep.low, 0) + rounding
+        if not residual < math.inf:
+            raise ModelError(OVERFLOW)
+        goal.report(iterate)
+        wanted = min(goal.allowed(sweep.size), LOOSEST * sweep.size) / GUESSED_STEPS / 8
+        wanted = 0.0 if survey.transitions <= SMALL else wanted
+        if residual <= wanted or stall.exhausted(residual, 3 * rounding):
+            return sweep.size
+        iterate.improve(sweep, max(wanted, rounding) / residual)
+
+
+def widened(problem: Problem, iterate: Iterate, radius: float) -> Proof | None:
+    """The bracket at this distance from v, but closed wherever v is that near 0; if it holds."""
+    values, sides = iterate.values(), []
+    for sign in (-1, +1):
+        iterate.refine(Side(sign, 0.0, 0.0, 0.0))
+        iterate.set_values(values)
+        iterate.widen(radius, radius)
+        check = iterate.check()
+        if check.unproved or check.faint:
+            iterate.set_values(values)
+            return None
+        sides.append(_reached(problem, iterate, sign, check))
+    (lower, policy), (upper, _) = sides
+    return Proof(values, problem.enclose(lower, upper, values), policy)
+
+
+def bracket(
+    problem: Problem,
+    iterate: Iterate,
+    gamma: float,
+    goal: Goal,
+    size: float,
+    known: Proof | None = None,
+) -> Proof:
+    """Narrow the bracket until the goal is met, or rounding is all that is left of it.
+
+    The utilities have about this `size`. `known` is a proof whose bounds are too wide.
+    """
+    steps, small = (
+        1 / (1 - gamma) if gamma < 1 else GUESSED_STEPS,
+        problem.survey.transitions <= SMALL,
+    )
+    share = min(LOOSEST / steps / 4, relative_noise(problem.survey) if small else 1)
+    most = min(goal.accuracy.absolute, LOOSEST * size) / steps / 4
+    # An absolute tolerance lets the small states off with the large ones' bonus.
+    side = Side(-1, share, most, 0.0) if small or not goal.tolerance else Side(-1, 0.0, 0.0, most)
+    values, negligible = iterate.values(), goal.bound if known else 0.0
+    before = Verdict(math.inf, math.inf, math.inf)
+    while share >= FINEST_SHARE:
+        iterate.refine(side)
+        iterate.set_values(values)
+        iterate.widen(negligible, 0.0)
+        if not (lowest := _reach(iterate, goal, side, goal.patience, math.inf)):
+            break
+        lower, policy = _reached(problem, iterate, -1, lowest)
+        narrowing = BLIND_NARROWING
+        if _reach(iterate, goal, side._replace(sign=+1), BONUS_PATIENCE, 4 * (lowest.size + size)):
+            values = values[:]
+            known = Proof(values, problem.enclose(lower, iterate.values(), values), policy)
+            excess, blanks, largest = verdict = problem.judge(known, gamma, goal.accuracy)
+            goal.report(iterate, largest)
+            if not (1 < excess < before.excess / 2 or 0 < blanks < before.blanks):
+                return known
+            narrowing = max(4 * excess, BLIND_NARROWING**2 if blanks else 1)
+            before, negligible = verdict, 0.0
+        share /= narrowing
+        side = Side(-1, *(bonus / narrowing for bonus in side[1:]))
+
+    # The methods gave out before rounding did. Only the absolute limit may give way to that.
+    if known:
+        excess, blanks, _ = problem.judge(known, gamma, goal.accuracy._replace(absolute=math.inf))
+        if excess <= 1 and not blanks:
+            return known
+    raise ModelError(UNPROVABLE)
+
+
+def _reach(iterate: Iterate, goal: Goal, side: Side, patience: int, most: float) -> Check | None:
+    """Iterate until every state is settled. None if v stalls first, or grows beyond `most`."""
+    iterate.refine(side)
+    stall = Stall(patience)
+    while True:
+        check = iterate.check()
+        if check.faint and side.least < UNDERFLOW:
+            iterate.refine(side := side._replace(least=UNDERFLOW))
+        elif not (check.residual or check.unproved):
+            return check
+        elif check.size > most or stall.exhausted(check.residual):
+            return None
+        else:
+            goal.report(iterate)
+            iterate.approach(check)
+
+
+def _reached(
+    problem: Problem, iterate: Iterate, sign: float, check: Check
+) -> tuple[Vector, Choices]:
+    if sign < 0:
+        iterate.break_ties(3 * check.size + problem.survey.gain, math.inf)
+    return iterate.values(), iterate.policy()

@@ -1,0 +1,234 @@
+"""The pure backend's method: policy iteration, exact on small models and by sweeps on others."""
+
+import math
+from array import array
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..pure import MDP, ModelError
+from ..pure.convergence import OVERFLOW
+from ..pure.fates import pay
+from ..pure.utilities import best_actions, blend, lookahead
+from .interface import LEAST_LEAK, Check, Side, Sweep, Vector
+
+ELIMINATION_STATES = 400  # beyond, elimination can take far longer than sweeps
+SWEEPS_PER_ROUND = 30
+ADVERSARY_ROUNDS = 50
+
+
+class Advantage(NamedTuple):
+    """What an action adds to its state's value: see csrc/solver/advantage.h."""
+
+    bound: float  # on r + γ·EU − v, from the bracket's side, with all rounding allowed for
+    bonus: float  # how far inside 0 the iteration aims to bring that bound
+    residual: float  # what is left of that aim
+    faint: bool  # whether underflow could have blurred the bound
+
+
+class PlainIterate:
+    """Each value is its `coarse` part plus `v`. Until it is refined, the coarse parts are 0."""
+
+    def __init__(self, mdp: MDP, gamma: float, drift: float) -> None:
+        self.mdp, self.gamma, self.drift = mdp, gamma, drift
+        self.acting = [state for state in mdp.states if mdp.actions(state)]
+        self.v = [0.0 if mdp.actions(state) else mdp.reward(state) for state in mdp.states]
+        self.coarse, self.swept = [0.0] * mdp.num_states, self.v
+        self.side: Side | None = None
+        self.actions = [min(mdp.actions(state), default=0) for state in mdp.states]
+
+    def sweep(self) -> Sweep:
+        self.swept = old = self.v.copy()
+        switched = 0
+        for state in self.acting:
+            worth = {a: self._backup(state, a, old) for a in self.mdp.actions(state)}
+            action = max(worth, key=worth.__getitem__)
+            switched += action != self.actions[state]
+            self.v[state], self.actions[state] = worth[action], action
+        changes = [self.v[state] - old[state] for state in self.acting]
+        sizes = [abs(values[state]) for values in (old, self.v) for state in self.acting]
+        return Sweep(
+            low=min(changes, default=math.inf),
+            high=max(changes, default=-math.inf),
+            size=max(sizes, default=0.0) if all(map(math.isfinite, changes)) else math.inf,
+            above=max(0.0, *old),
+            below=-min(0.0, *old),
+            switched=switched,
+            fixed=len(old) - len(self.acting),
+        )
+
+    def improve(self, sweep: Sweep, wanted: float) -> None:
+        if len(self.acting) > ELIMINATION_STATES and self.mdp.rho < 1 and self.gamma < 1:
+            self.shift(min(sweep.low, 0) / (1 - self.gamma))  # sweeps are then safe from below
+        self._evaluate()
+
+    def shift(self, amount: float) -> None:
+        for state in self.acting:
+            self.v[state] += amount
+
+    def refine(self, side: Side) -> None:
+        if not self.side:
+            self.coarse, self.v = self.v, self.coarse
+        self.side = side
+
+    def check(self) -> Check:
+        assert self.side
+        for state in self.acting:  # what cancels to within rounding is 0
+            parts = _add_exactly(self.coarse[state], self.v[state])
+            cancelled = abs(parts[0]) < 2.0**-40 * abs(self.coarse[state])
+            self.coarse[state], self.v[state] = (0.0, 0.0) if cancelled else parts
+        residual = excess = switched = unproved = faint = 0.0
+        for state in self.acting:
+            each = {action: self._advantage(state, action) for action in self.mdp.actions(state)}
+            action, best = max(each.items(), key=lambda item: item[1].residual)
+            if any(math.isnan(a.residual) for a in each.values()) or math.isinf(best.residual):
+                raise ModelError(OVERFLOW)
+            highest = max(advantage.bound for advantage in each.values())
+            proved = highest <= 0 if self.side.sign > 0 else best.bound >= 0
+            if not proved or abs(best.residual) > best.bonus:
+                residual = max(residual, abs(best.residual))
+                excess = max(excess, 1, abs(best.residual) / best.bonus if best.bonus else math.inf)
+                switched += action != self.actions[state]
+            unproved += not proved
+            faint += sum(advantage.faint for advantage in each.values())
+            self.actions[state] = action
+        size = max((abs(self.coarse[state]) for state in self.acting), default=0.0)
+        return Check(residual, excess, size, switched, unproved, faint)
+
+    def approach(self, check: Check) -> None:
+        self._evaluate()
+
+    def widen(self, negligible: float, radius: float) -> None:
+        assert self.side
+        for state in self.acting:
+            if abs(self.coarse[state]) <= negligible:
+                self.coarse[state] = 0.0
+            else:
+                self.v[state] += self.side.sign * radius
+
+    def break_ties(self, terms: float, widest: float) -> float:
+        values, given_up = self.coarse if self.side else self.swept, 0.0
+        for state in self.acting:
+            first = best_actions(self.mdp, state, values, self.gamma, widest)[0]
+            if not self.side:
+                best, own = (self._backup(state, a, values) for a in (self.actions[state], first))
+                given_up = max(given_up, best - own)
+            if not self.side or self._advantage(state, first).bound >= 0:
+                self.actions[state] = first
+        return given_up
+
+    def set_values(self, values: Sequence[float]) -> None:
+        for state in self.acting:
+            self.v[state] = 0.0
+            (self.coarse if self.side else self.v)[state] = values[state]
+
+    def values(self) -> Vector:
+        sign = self.side.sign if self.side else 0
+        sums = map(_add_exactly, self.coarse, self.v)
+        outward = (math.nextafter(x, sign * math.inf) if rest * sign > 0 else x for x, rest in sums)
+        return array("d", outward)
+
+    def policy(self) -> list[int]:
+        return self.actions.copy()
+
+    def _backup(self, state: int, action: int, values: Sequence[float]) -> float:
+        return self.mdp.reward(state) + lookahead(self.mdp, state, values, action, self.gamma)
+
+    def _advantage(self, state: int, action: int) -> Advantage:
+        """Only differences are summed, so rounding follows how much the values vary."""
+        assert self.side
+        mdp, gamma, (sign, share, most, least) = self.mdp, self.gamma, self.side
+        outcomes, value = mdp.outcomes(state, action), self.coarse[state] + self.v[state]
+        rounding = (2 * len(outcomes) + 24) * 2.0**-53 + self.drift
+        paid, average, spread, steps = abs(mdp.reward(state)), 0.0, 0.0, []
+        for chance, successor, reward in outcomes:
+            large, small = self._differences(state, successor)
+            apart = abs(large) + abs(small)
+            steps.append((large + small + sign * rounding * apart, apart))
+            average += chance * steps[-1][0]
+            spread += chance * apart
+            paid += chance * abs(reward)
+        worst, worst_spread = min(steps)
+        own = paid + (1 - gamma) * abs(value)
+        terms = own + gamma * blend(mdp.rho, worst_spread, spread)
+        bound = (
+            pay(mdp, (state, action)) - (1 - gamma) * value + gamma * blend(mdp.rho, worst, average)
+        )
+        bound += sign * (rounding * own + least)
+        bonus = (
+            min(share * (abs(value) + terms), most)
+            + least
+            + rounding * terms
+            + 2.0**-96 * abs(value)
+        )
+        sources = [mdp.reward(state), *(reward for _, _, reward in outcomes), gamma < 1 and value]
+        sources.append(blend(mdp.rho, worst_spread, sum(apart for _, apart in steps)))
+        faint = terms < 2.0**-900 and any(sources)
+        return Advantage(bound, bonus, bound + sign * bonus, faint)
+
+    def _differences(self, state: int, successor: int) -> tuple[float, float]:
+        return self.coarse[successor] - self.coarse[state], self.v[successor] - self.v[state]
+
+    def _residual(self, state: int) -> float:
+        if not self.side:
+            return self._backup(state, self.actions[state], self.v) - self.v[state]
+        _, bonus, residual, _ = self._advantage(state, self.actions[state])
+        return residual if abs(residual) > bonus / 4 else 0.0  # or its rounding would spread
+
+    def _evaluate(self) -> None:
+        if len(self.acting) <= ELIMINATION_STATES:
+            for _ in range(ADVERSARY_ROUNDS):  # the adversary's own policy iteration
+                replies = self._replies()
+                self._eliminate(replies)
+                if replies == self._replies():
+                    return
+            return
+        for count in range(SWEEPS_PER_ROUND):
+            for state in self.acting[:: -1 if count % 2 else 1]:
+                self.v[state] += self._residual(state)
+
+    def _replies(self) -> dict[int, int]:
+        """The successor that the adversary prefers in each state."""
+        return {
+            state: min(
+                (t for _, t in self.mdp.transitions(state, self.actions[state])),
+                key=lambda successor: math.fsum(self._differences(state, successor)),
+            )
+            for state in (self.acting if self.mdp.rho < 1 else ())
+        }
+
+    def _eliminate(self, replies: dict[int, int]) -> None:
+        """Solve for the policy's utilities by taking the states out one at a time.
+
+        Each state's correction is its residual plus a mix of the others', and the leak is the share
+        that goes to none. Dividing by the sum of what leaves a state, instead of by one minus what
+        stays, avoids all cancellation (Grassmann, Taksar and Heyman).
+        """
+        leak, residual = len(self.v), len(self.v) + 1  # two more columns
+        solved: dict[int, dict[int, float]] = {}
+        for state in self.acting:
+            row = defaultdict[int, float](float)
+            row[leak], row[residual] = 1 - self.gamma or LEAST_LEAK, self._residual(state)
+            for chance, successor in self.mdp.transitions(state, self.actions[state]):
+                row[successor] += self.gamma * self.mdp.rho * chance
+            if replies:
+                row[replies[state]] += self.gamma * (1 - self.mdp.rho)
+            for earlier, its in solved.items():
+                if rate := row.pop(earlier, 0.0):
+                    for column, value in its.items():
+                        row[column] += rate * value
+            row.pop(state, None)
+            outflow = math.fsum(value for column, value in row.items() if column != residual)
+            solved[state] = {column: value / outflow for column, value in row.items()}
+        corrections = [0.0] * (leak + 1) + [1.0]
+        for state in reversed(self.acting):
+            for column, value in solved[state].items():
+                corrections[state] += value * corrections[column]
+            self.v[state] += corrections[state]
+
+
+def _add_exactly(a: float, b: float) -> tuple[float, float]:
+    """a + b, and what rounding it leaves out (Knuth's two-sum)."""
+    rounded = a + b
+    from_b = rounded - a
+    return rounded, (a - (rounded - from_b)) + (b - from_b)
