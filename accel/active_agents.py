@@ -29,14 +29,16 @@ class ActionValueLearner(NativeAgent):
         attempts: int = 0,
         optimism: float = math.inf,
         seed: int = 0,
+        draw_ties: bool = True,
     ) -> None:
         self.gamma, self.alpha = check_gamma(gamma), check_rate("learning_rate", learning_rate)
-        exploration, model = Exploration(epsilon, attempts, optimism, seed), Bound(mdp)
+        exploration, model = Exploration(epsilon, attempts, optimism, seed, draw_ties), Bound(mdp)
         self._values, self._visits = ffi.new("double[]", model.struct.num_rows), model.new("q")
         choosing = {
             "epsilon": schedule_struct(exploration.epsilon),
             "attempts": exploration.attempts,
             "optimism": exploration.optimism,
+            "draw_ties": exploration.draw_ties,
             "generator": {"state": exploration.generator.state},
         }
         settings = self.gamma, schedule_struct(self.alpha), ffi.new("tm_exploration *", choosing)
@@ -65,7 +67,7 @@ class ActionValueLearner(NativeAgent):
 
     @property
     def policy(self) -> list[int]:
-        """In each state the first action with the best value; 0 where there is none."""
+        """In each state the first action tied for the best value; 0 where there is none."""
         return to_list(self._greedy()[1])
 
     def _greedy(self) -> tuple[Pointer, Pointer]:

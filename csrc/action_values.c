@@ -1,6 +1,7 @@
 /* See pure/action_values.py, exploration.py, q_learning.py and sarsa.py. Q is kept by row. */
 #include "schedule.h"
 #include "simulator.h"
+#include "utilities.h"
 
 typedef struct {
     tm_agent agent;
@@ -28,16 +29,39 @@ static double best_value(const learner *self, int32_t state) {
     return best;
 }
 
-/* The first row with the best f(Q, N), in a state that has actions. */
-static int32_t best_row(const learner *self, int32_t state, int64_t attempts) {
-    int32_t best = self->mdp->first_row[state];
-    double highest = -INFINITY;
-    TM_ROWS(row, self->mdp, state) {
-        double value = self->tries[row] < attempts ? self->exploration.optimism : self->values[row];
+/* The exploration function f(Q, N). */
+static inline double f(const learner *self, int32_t row, int64_t attempts) {
+    return self->tries[row] < attempts ? self->exploration.optimism : self->values[row];
+}
+
+static inline bool is_tied(double highest, double value) {
+    return value == highest || highest - value < TM_TIE * tm_max(fabs(highest), fabs(value));
+}
+
+/* One of the rows tied for the highest f(Q, N): any, or without a generator the first. */
+static int32_t tied_row(const learner *self, int32_t state, int64_t attempts, double highest,
+                        tm_generator *generator) {
+    int32_t tied = 0;
+    TM_ROWS(row, self->mdp, state) tied += is_tied(highest, f(self, row, attempts));
+    int32_t skipped = generator && tied > 1 ? tm_choice(generator, tied) : 0;
+    TM_ROWS(row, self->mdp, state)
+        if (is_tied(highest, f(self, row, attempts)) && skipped-- == 0) return row;
+    return self->mdp->first_row[state];
+}
+
+/* A row with the best f(Q, N), in a state that has actions. Most often there is only one. */
+TM_INLINE int32_t best_row(const learner *self, int32_t state, int64_t attempts,
+                           tm_generator *generator) {
+    int32_t best = self->mdp->first_row[state], end = self->mdp->first_row[state + 1];
+    double highest = f(self, best, attempts), second = -INFINITY;
+    for (int32_t row = best + 1; row < end; row++) {
+        double value = f(self, row, attempts);
         best = value > highest ? row : best;
+        second = tm_max(second, tm_min(highest, value));
         highest = tm_max(highest, value);
     }
-    return best;
+    if (!self->exploration.draw_ties || !is_tied(highest, second)) return best;
+    return tied_row(self, state, attempts, highest, generator);
 }
 
 static void update(learner *self, double step_reward, double future) {
@@ -56,7 +80,7 @@ TM_INLINE int32_t choose(learner *self, int32_t state) {
     if (epsilon->first &&
         tm_below_rate(tm_random(&exploration->generator), epsilon, self->visits[state]))
         return first + tm_choice(&exploration->generator, count);
-    return best_row(self, state, exploration->attempts);
+    return best_row(self, state, exploration->attempts, &exploration->generator);
 }
 
 static int32_t take(learner *self, int32_t row, double reward) {
@@ -120,6 +144,7 @@ void tm_best_values(const tm_agent *agent, double *utilities, int32_t *actions, 
     const tm_mdp *mdp = self->mdp;
     TM_EACH(state, mdp->num_states, call) {
         utilities[state] = best_value(self, state);
-        actions[state] = tm_has_actions(mdp, state) ? mdp->actions[best_row(self, state, 0)] : 0;
+        actions[state] =
+            tm_has_actions(mdp, state) ? mdp->actions[best_row(self, state, 0, NULL)] : 0;
     }
 }

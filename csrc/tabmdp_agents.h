@@ -28,6 +28,7 @@ typedef struct {
     tm_schedule epsilon;
     int64_t attempts;
     double optimism;
+    bool draw_ties;
     tm_generator generator;
 } tm_exploration;
 
@@ -35,7 +36,7 @@ tm_agent *tm_new_q_learning(const tm_mdp *mdp, double gamma, tm_schedule alpha,
                             const tm_exploration *exploration, double *values, int64_t *visits);
 tm_agent *tm_new_sarsa(const tm_mdp *mdp, double gamma, tm_schedule alpha,
                        const tm_exploration *exploration, double *values, int64_t *visits);
-/* Each state's best value, and the first action that has it. */
+/* Each state's best value, and the first action tied for it. */
 void tm_best_values(const tm_agent *agent, double *utilities, int32_t *actions, tm_call *call);
 
 /* ---- counting.c: see Tally in pure/counting.py ---- */

@@ -27,9 +27,10 @@ class ActionValueLearner:
         attempts: int = 0,
         optimism: float = math.inf,
         seed: int = 0,
+        draw_ties: bool = True,
     ) -> None:
         self.gamma, self.alpha = check_gamma(gamma), check_rate("learning_rate", learning_rate)
-        self.mdp, self.exploration = mdp, Exploration(epsilon, attempts, optimism, seed)
+        self.mdp, self.exploration = mdp, Exploration(epsilon, attempts, optimism, seed, draw_ties)
         self.q_values = [dict.fromkeys(mdp.actions(state), 0.0) for state in mdp.states]  # Q
         self.tries = [dict.fromkeys(mdp.actions(state), 0) for state in mdp.states]  # N_sa
         self.final_rewards = [0.0 for _ in mdp.states]  # the book's Q[s, None], of terminals
@@ -71,5 +72,5 @@ class ActionValueLearner:
 
     @property
     def policy(self) -> list[int]:
-        """In each state the first action with the best value; 0 where there is none."""
-        return [max(values, key=values.__getitem__, default=0) for values in self.q_values]
+        """In each state the first action tied for the best value; 0 where there is none."""
+        return [self.exploration.best(values)[0] if values else 0 for values in self.q_values]

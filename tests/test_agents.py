@@ -46,7 +46,7 @@ def test_td_moves_towards_the_next_estimate(backend):
 @pytest.mark.parametrize(("name", "future"), [("QLearningAgent", 8), ("SarsaAgent", 0)])
 def test_q_learning_backs_up_the_best_action_and_sarsa_the_next(backend, name, future):
     mdp = model({0: go(1)}, {0: go(2, 8), 1: go(2, -4)}, {}, terminal=[2])
-    agent = getattr(backend, name)(mdp, gamma=0.5, learning_rate=1, attempts=1)
+    agent = getattr(backend, name)(mdp, gamma=0.5, learning_rate=1, attempts=1, draw_ties=False)
     backend.run_trials(mdp, agent, 2)
     assert agent.q_values == [{0: 0.5 * future}, {0: 8, 1: -4}, {}]
 
@@ -83,19 +83,49 @@ def test_no_reward_is_carried_across_trials(backend, name):
 
 def test_the_exploration_function_tries_each_action_so_many_times(backend):
     mdp = model({0: go(1, 1), 1: go(1, 3), 2: go(1, 2)}, {}, terminal=[1])
-    agent, taken = backend.QLearningAgent(mdp, gamma=1, attempts=2, optimism=5), []
-    for _ in range(9):
-        taken.append(agent(0, 0))
-        agent(1, 0, mdp.action_reward(0, taken[-1]))
-    assert taken == [0, 0, 1, 1, 2, 2, 1, 1, 1]
+
+    def taken(**settings):
+        agent = backend.QLearningAgent(mdp, gamma=1, attempts=2, optimism=5, **settings)
+        for _ in range(9):
+            yield (action := agent(0, 0))
+            agent(1, 0, mdp.action_reward(0, action))
+
+    assert list(taken(draw_ties=False)) == [0, 0, 1, 1, 2, 2, 1, 1, 1]
+    orders = {tuple(taken(seed=seed)) for seed in range(20)}
+    assert len(orders) > 10
+    assert all((sorted(o[:6]), o[6:]) == ([0, 0, 1, 1, 2, 2], (1, 1, 1)) for o in orders)
+
+
+@pytest.mark.parametrize("name", ACTIVE)
+@pytest.mark.parametrize("unit", [1, -1, 2.0**-100, 2.0**100])
+def test_an_agent_draws_among_the_actions_that_only_rounding_separates(backend, name, unit):
+    paid = [unit * reward for reward in (0.3, 0.3 - unit / abs(unit) * 1e-9, 0.1 + 0.2, 0.3)]
+    mdp = model({action: go(1, reward) for action, reward in enumerate(paid)}, {}, terminal=[1])
+    agent, taken = getattr(backend, name)(mdp, gamma=1, attempts=1), Counter()
+    backend.run_trials(mdp, agent, 4)
+    for _ in range(600):
+        taken[agent(0, 0)] += 1
+        agent.end_trial()
+    assert taken == pytest.approx({0: 200, 2: 200, 3: 200}, abs=46)  # four sigma
+    assert agent.policy == [0, 0]
+
+
+@pytest.mark.parametrize("name", ACTIVE)
+def test_an_active_agents_overflow_is_named(backend, name):
+    mdp = model({0: go(0), 1: go(0)}, rewards=[1e308])
+    agent = getattr(backend, name)(mdp, gamma=1, epsilon=0)
+    backend.run_trials(mdp, agent, 1, max_steps=50)
+    with pytest.raises(ModelError, match="overflow"):
+        _ = agent.utilities
 
 
 def test_epsilon_greedy_explores_independently_of_the_world(backend):
     coin = [(0.5, 1, 0), (0.5, 2, 0)]
     mdp, pairs = model({0: coin, 1: coin}, {}, {}, terminal=[1, 2]), Counter()
     for seed in range(800):  # the same seed for both
-        agent = backend.QLearningAgent(mdp, gamma=1, epsilon=0.5, seed=seed)
-        action = backend.QLearningAgent(mdp, gamma=1, epsilon=0.5, seed=seed)(0, 0)
+        settings = {"gamma": 1, "epsilon": 0.5, "seed": seed, "draw_ties": False}
+        agent = backend.QLearningAgent(mdp, **settings)
+        action = backend.QLearningAgent(mdp, **settings)(0, 0)
         backend.run_trials(mdp, agent, 1, seed)
         pairs[action, agent.visits[1]] += 1
     expected = {(0, 0): 300, (0, 1): 300, (1, 0): 100, (1, 1): 100}
@@ -153,3 +183,11 @@ def test_qlearn_prints_the_labs_three_tables(cli):
         assert settled[state] == answer["policy"][state]
     short = "qlearn", 0.99, 2, 5, "4x3", 50
     assert cli(*short, "--backend", "pure") == cli(*short, "--backend", "accel")
+
+
+def test_qlearn_takes_the_first_of_equals(cli, backend_name):
+    """Every action is worth R⁺ at first, so its first moves are all action 0."""
+    for seed in range(10):
+        settings = "--seed", seed, "--max-steps", 2, "--backend", backend_name
+        rows = cli("qlearn", 0.99, 2, 5, "4x3", 1, *settings)[1].splitlines()[1:13]
+        assert {action for row in rows for action, q in enumerate(row.split()) if float(q)} == {0}

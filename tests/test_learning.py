@@ -12,6 +12,7 @@ import sys
 import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
+import gymnasium
 import pytest
 from models import ANSWERS, ROOT, go, model, random_model, random_policy
 
@@ -110,8 +111,44 @@ def test_the_error_is_over_the_visited_states():
 
 def test_the_loss_is_what_the_policy_gives_up():
     mdp = model({0: go(1, 1), 1: go(1, 3)}, {}, terminal=[1])
-    result = learn(mdp, "q", gamma=1, attempts=2, trials=4)
-    assert [point.loss for point in result.curve] == pytest.approx([2, 2, 0, 0], abs=1e-6)
+    result = learn(mdp, "q", gamma=1, attempts=1, trials=2, runs=20)
+    curves = {tuple(round(point.loss, 5) for point in run.curve) for run in result.runs}
+    assert curves == {(2, 0), (0, 0)}  # by which action it happens to try first
+
+
+MAZE = ["..#.....", "#.#.###.", "..#...#.", ".####.#.", "......#+"]  # 25 moves to the goal
+
+
+def maze():
+    def step(place, move):
+        row, column = place[0] + move[0], place[1] + move[1]
+        if not (0 <= row < 5 and 0 <= column < 8) or MAZE[row][column] == "#":
+            row, column = place
+        return [(1, (row, column), MAZE[row][column] == "+")]
+
+    moves = [(-1, 0), (1, 0), (0, -1), (0, 1)]
+    return tabmdp.from_function(step, start=(0, 0), actions=moves, terminal=(4, 7).__eq__)
+
+
+@pytest.mark.parametrize("agent", ["q", "sarsa"])
+@pytest.mark.parametrize("gamma", [0.9, 1])
+def test_a_maze_that_pays_only_at_the_goal(agent, gamma):
+    result = learn(maze(), agent, gamma=gamma, trials=1000, runs=3)
+    for run in result.runs:
+        earned = tabmdp.evaluate(result.mdp, run.policy, gamma).utilities[0]
+        assert earned == pytest.approx(gamma**24, abs=1e-5)
+
+
+@pytest.mark.parametrize("agent", ["q", "sarsa"])
+def test_the_large_frozen_lake(agent):
+    lake = gymnasium.make("FrozenLake-v1", map_name="8x8", is_slippery=False)
+    result = learn(tabmdp.from_gymnasium(lake), agent, gamma=0.99, runs=5)
+    assert result.exact[0] == pytest.approx(0.99**13, abs=1e-5)
+    assert all(run.loss < 0.05 for run in result.runs)
+
+
+def test_an_agent_that_has_learned_nothing_is_not_shown_the_way():
+    assert learn(maze(), "q", gamma=1, trials=3, max_steps=5).loss == pytest.approx(1, abs=1e-5)
 
 
 def test_the_learned_model():

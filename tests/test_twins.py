@@ -35,6 +35,7 @@ def compare_agents(mdp, gamma, policy, seed):
     passive = {"gamma": gamma, "learning_rate": rng.choice(rates)}
     active = passive | {"epsilon": rng.choice([None, 0, *rates]), "seed": seed}
     active |= {"attempts": rng.choice([0, 2]), "optimism": rng.choice([math.inf, 0.5])}
+    active["draw_ties"] = rng.random() < 0.8
 
     def counted(backend):
         agent = backend.TransitionCounter(mdp, policy)

@@ -66,9 +66,8 @@ def td(parser: ArgumentParser) -> None:
 def qlearn(parser: ArgumentParser) -> None:
     def run(given: Namespace) -> None:
         mdp, backend = load(given.mdpfile), textbook(given.backend)
-        agent = backend.QLearningAgent(
-            mdp, gamma=given.gamma, epsilon=0, attempts=given.attempts, optimism=given.reward
-        )
+        exploring = {"epsilon": 0, "attempts": given.attempts, "optimism": given.reward}
+        agent = backend.QLearningAgent(mdp, gamma=given.gamma, **exploring, draw_ties=False)
         simulate(mdp, agent, given)
         print_action_values(mdp, agent)
 

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 from ..pure import ModelError
 from ..pure.counting import Tally
+from ..pure.exploration import tied_actions
+from ..pure.greedy import break_ties
 from ..pure.seen import Seen
 from ..solving import evaluate
 from .curves import Point, gaps
@@ -64,7 +66,8 @@ class Examiner:
     def knowledge(self, final: bool) -> Knowledge:
         if self.experiment.agent == "adp":
             return self._evaluated(self.agent.tally(), final)
-        return Knowledge(self.agent.seen(), None if self.agent.passive else self.agent.policy)
+        seen = self.agent.seen()
+        return Knowledge(seen, None if self.agent.passive else self._greedy(seen))
 
     def point(self, trials: int, steps: int, knowledge: Knowledge) -> Point:
         states, utilities, _ = knowledge.seen
@@ -73,6 +76,22 @@ class Examiner:
         if knowledge.policy and knowledge.policy != self.policy:  # late in a run, few are new
             self.policy, self.loss = knowledge.policy, self._loss(knowledge.policy)
         return Point(trials, steps, len(errors), max(map(abs, errors)), rms, self.loss)
+
+    def _greedy(self, seen: Seen) -> list[int]:
+        """The agent's policy. At γ = 1 waiting ties with moving on, and must lose.
+
+        Only ties at a gain count: the others may be actions that it knows nothing about.
+        """
+        policy: list[int] = self.agent.policy
+        if self.experiment.gamma < 1:
+            return policy
+        gaining = [s for s, utility in zip(seen.states, seen.utilities, strict=True) if utility > 0]
+        mdp, q_values = self.experiment.mdp, self.agent.q_values if gaining else []
+        ties = {s: tied for s in gaining if q_values[s] and (tied := tied_actions(q_values[s]))[1:]}
+        if not ties:
+            return policy
+        best = [ties.get(s, [policy[s]]) if mdp.actions(s) else [] for s in mdp.states]
+        return break_ties(mdp, best, [utility or 0.0 for utility in seen.utilities_in(mdp)], 1)
 
     def _evaluated(self, tally: Tally, final: bool) -> Knowledge:
         method = twin_utilities if final else quick_utilities
