@@ -14,6 +14,7 @@ from models import ROOT, go, model, random_model
 import tabmdp
 from tabmdp import ModelError, views, worlds
 from tabmdp.views import scales
+from tabmdp.views.walks import walk
 
 FIGURE = """\
    0.812 →   0.868 →   0.918 →  +1.000
@@ -214,6 +215,21 @@ def test_the_chase_is_legal_and_scored(cli):
         total, discounted, before = total + reward, discounted + 0.95**step * reward, now
         assert status.startswith(f"step {step}  score {total:.2f}  discounted {discounted:.2f}")
     assert step == 30 and total < -30  # the cat is clairvoyant, and the mouse takes it for blind
+
+
+@pytest.mark.parametrize("gamma", [0.5, 0.95, 0.9999])
+@pytest.mark.parametrize(("believed", "rho"), [(0.5, 0), (1, 0), (0, 0.5)])
+def test_both_backends_play_the_same_game(cli, gamma, believed, rho):
+    line = "play", "catmouse", "--mouse-rho", believed, "--rho", rho, "--gamma", gamma
+    status, game, _ = cli(*line, "--backend", "pure")
+    assert (status, game) == (0, cli(*line, "--backend", "accel")[1])
+
+
+def test_an_adversary_steers_towards_an_endless_loss():
+    fork = [(0.5, 1, 0), (0.5, 2, 0)]
+    mdp = model({0: fork}, {}, {0: go(2, -1)}, terminal=[1]).with_adversary(0)
+    moments, expected = walk(mdp, [0, 0, 0], gamma=1, steps=2, seed=0)
+    assert ([moment.state for moment in moments], expected) == ([0, 2, 2], -math.inf)
 
 
 def test_a_walk_ends_at_a_terminal_and_discounts_moves_as_the_solver_does(cli, tmp_path):

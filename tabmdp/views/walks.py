@@ -1,11 +1,15 @@
 """A policy at work: one trial in the real simulator, with the running score."""
 
-import sys
+import math
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
-from ..pure import MDP, run_trials
+from ..pure import MDP, ModelError, run_trials
 from ..solving import evaluate
+from ..worlds.backends import textbook
+
+MOST_SWEPT = 50_000  # states / (1 − γ), up to which even pure Python sweeps within seconds
 
 
 class Moment(NamedTuple):
@@ -23,7 +27,7 @@ def walk(
     mdp: MDP, policy: Sequence[int], gamma: float, steps: int, seed: int, backend: str = "auto"
 ) -> Walk:
     """Follow the policy to a terminal state, or for `steps` moves. An adversary knows it."""
-    utilities = evaluate(mdp, policy, gamma, backend=backend).utilities
+    utilities, error = _utilities(mdp, policy, gamma, backend)
     moments: list[Moment] = []
 
     def agent(state: int, reward: float, step_reward: float) -> int:
@@ -34,7 +38,31 @@ def walk(
         moments.append(Moment(state, score + step_reward + reward, discounted))
         return policy[state]
 
-    most = sys.float_info.max  # the simulator takes only finite utilities
-    aims = [min(max(utility, -most), most) for utility in utilities] if mdp.rho < 1 else None
+    aims = _ranks(utilities, 2 * error) if mdp.rho < 1 else None
     run_trials(mdp, agent, 1, seed, max_steps=steps, adversary_utilities=aims)
     return Walk(moments, utilities[moments[0].state])
+
+
+def _utilities(
+    mdp: MDP, policy: Sequence[int], gamma: float, backend: str
+) -> tuple[Sequence[float], float]:
+    """The policy's utilities, and how far each may stray with the backend.
+
+    The textbook's sweeps give the same bits on both, so they serve wherever they are quick.
+    """
+    if mdp.num_states <= MOST_SWEPT * (1 - gamma):
+        sweep, epsilon = textbook(backend).policy_evaluation, 1e-12 * mdp.rows.smallest_reward
+        with suppress(ModelError):  # rounding forbids so small an ε
+            return sweep(policy, mdp, gamma=gamma, epsilon=epsilon), 0.0
+    result = evaluate(mdp, policy, gamma, backend=backend)
+    return result.utilities, result.error_bound
+
+
+def _ranks(utilities: Sequence[float], window: float) -> list[int]:
+    """Each state's place from the worst up. Those too close to tell apart share a place."""
+    ranks, rank, level = [0] * len(utilities), 0, -math.inf
+    for state in sorted(range(len(utilities)), key=utilities.__getitem__):
+        if utilities[state] > level + window:
+            rank, level = rank + 1, utilities[state]
+        ranks[state] = rank
+    return ranks
