@@ -41,6 +41,10 @@ static packer new_packer(tm_packed *out, tm_call *call) {
     return self;
 }
 
+static bool is_impossible(double chance) {
+    return chance <= 0 && (chance >= -1e-12 || (chance >= -1e-6 && (float)chance == chance));
+}
+
 static int compare(const void *left, const void *right) {
     const outcome *a = left, *b = right;
     if (a->successor != b->successor) return a->successor < b->successor ? -1 : 1;
@@ -181,8 +185,11 @@ static int32_t read_row(reader *self, int32_t row, tm_call *call) {
     for (int64_t entry = begin; entry < end; entry++) {
         int32_t successor = table.successors ? table.successors[entry] : (int32_t)(entry - begin);
         double chance = table.probabilities[entry];
-        if ((uint32_t)successor >= (uint32_t)self->num_states || !(chance >= 0)) return -1;
-        if (chance == 0) continue;
+        if ((uint32_t)successor >= (uint32_t)self->num_states) return -1;
+        if (!(chance > 0)) {
+            if (is_impossible(chance)) continue;
+            return -1;
+        }
         if (table.transition_rewards) reward = table.transition_rewards[entry];
         if (!isfinite(reward) || (self->unenterable && self->unenterable[successor])) return -1;
         ascending &= successor > last;
@@ -260,8 +267,8 @@ void tm_pack_lattice(const tm_lattice *lattice, tm_packed *out, tm_call *call) {
             int32_t count = 0;
             for (int32_t m = lattice->first_move[action]; m < lattice->first_move[action + 1]; m++) {
                 int32_t there = lattice->walls && lattice->walls[target[m]] ? state : target[m];
-                valid &= lattice->chances[m] >= 0;
                 if (lattice->chances[m] > 0) row[count++] = (outcome){there, 0, lattice->chances[m]};
+                else valid &= is_impossible(lattice->chances[m]);
             }
             valid &= add_row(&self, action, row, merge(row, count));
         }

@@ -42,6 +42,7 @@ class MDP:
     rho: float = 1.0  # how often chance, and not an adversary, picks the successor
     gamma: float | None = None  # the world's usual discount, if it has one
     shape: tuple[int, ...] | None = None  # of a board: (columns, rows) for a grid
+    added_end: bool = False  # whether the builder added the last state, for moves that terminate
 
     @property
     def num_states(self) -> int:

@@ -5,6 +5,7 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
+from numbers import Real
 from typing import Any
 
 from .named import numbering
@@ -12,6 +13,7 @@ from .pure import MDP, ModelError
 from .pure.checks import check_count, check_finite
 from .pure.storage.building import check_size
 from .pure.storage.names import Names
+from .pure.storage.packing import is_impossible
 from .pure.storage.sources import Table
 from .worlds.backends import build_mdp
 
@@ -99,6 +101,8 @@ class _Explorer:
                     for chance, successor, reward in step(state, action):
                         if chance != 0.0:
                             if (number := known.get(successor)) is None:
+                                if isinstance(chance, Real) and is_impossible(float(chance)):
+                                    continue
                                 number = known[successor] = len(found)
                                 if number >= limit:
                                     raise _too_many(limit, successor)

@@ -73,6 +73,26 @@ def test_lattices_pack_alike():
         assert isinstance(packed_alike(Lattice(shape, moves, walls), num_actions=2), list)
 
 
+@pytest.mark.parametrize(
+    ("chance", "is_rounding"),
+    [(-4e-16, True), (-3e-13, True), (-(2.0**-23), True), (-1e-9, False), (-(2.0**-10), False)],
+)
+def test_a_probability_below_zero_by_rounding_is_zero(chance, is_rounding):
+    table = Table.of([{0: [(1 - chance, 0, 1), (chance, 1, math.nan)]}, {}])
+    lattice = Lattice((2,), [[(1 - chance, (0,)), (chance, (1,))]])
+    sound = Table.of([{0: go(0)}, {0: go(1)}])
+    for source, start in (table, 0), (lattice, 0), (sound, [1 - chance, chance]):
+        built = packed_alike(source, num_actions=1, start=start)
+        if is_rounding:
+            first, states = built[0]
+            assert (first, states[0][2][0]) == (
+                0,
+                [(pytest.approx(1, abs=1e-15), 0, source is table)],
+            )
+        else:
+            assert "probabilit" in built
+
+
 def test_repeated_successors_add_up_unless_their_rewards_differ():
     mdp = model({0: [(0.25, 1, 2), (0.25, 0, 0), (0.25, 1, -6), (0.25, 1, 2)]}, {}, terminal=[1])
     assert mdp.outcomes(0, 0) == [(0.25, 0, 0), (0.25, 1, -6), (0.5, 1, 2)]

@@ -8,7 +8,7 @@ from typing import Any
 from ..errors import ModelError
 from ..model import MDP
 from .names import Names
-from .packing import MAX_STATES, Frame, pack, tidy
+from .packing import MAX_STATES, Frame, is_impossible, pack, tidy
 from .rows import Rows, frozen
 from .sources import Lattice, Source
 
@@ -25,6 +25,7 @@ def build_mdp(
     state_names: Sequence[Hashable] | None = None,
     action_names: Sequence[Hashable] | None = None,
     gamma: float | None = None,
+    added_end: bool = False,
     pack: Callable[[Source, Frame], Rows] = pack,
 ) -> MDP:
     """Check everything, and copy it into storage that the model owns. `rewards` is R(s)."""
@@ -33,7 +34,7 @@ def build_mdp(
     names = Names(state_names, action_names)
     rewards = _state_rewards(rewards, num_states, names)
     rows = pack(source, Frame(num_actions, rewards, _terminal_flags(terminal, num_states), names))
-    mdp = MDP(rows, _start(start, num_states), names, gamma=gamma, shape=shape)
+    mdp = MDP(rows, _start(start, num_states), names, gamma=gamma, shape=shape, added_end=added_end)
     for _, state in mdp.starts():
         if mdp.is_wall(state):
             raise ModelError(f"the start, {names.state(state)}, has no actions and is not terminal")
@@ -72,7 +73,7 @@ def _start(start: Any, num_states: int) -> int | tuple[float, ...]:
     given = dict(start if isinstance(start, Mapping) else enumerate(start))
     if not isinstance(start, Mapping) and len(given) != num_states:
         raise ModelError(f"the start has {len(given)} probabilities for {num_states} states")
-    if not all(isinstance(chance, Real) and float(chance) >= 0 for chance in given.values()):
+    if not all(map(_is_chance, given.values())):
         raise ModelError("the start's probabilities must be numbers from 0 to 1")
     outcomes = [(float(p), _numbered("the start", s, num_states), 0.0) for s, p in given.items()]
     try:
@@ -82,6 +83,10 @@ def _start(start: Any, num_states: int) -> int | tuple[float, ...]:
     if len(chances) == 1:
         return next(iter(chances))
     return tuple(chances.get(state, 0.0) for state in range(num_states))
+
+
+def _is_chance(chance: object) -> bool:
+    return isinstance(chance, Real) and (float(chance) >= 0 or is_impossible(float(chance)))
 
 
 def _numbered(role: str, state: Any, num_states: int) -> int:

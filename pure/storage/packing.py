@@ -86,10 +86,10 @@ def tidy_rows(source: Source, frame: Frame, state: int) -> Iterator[tuple[int, l
 def check_outcome(source: Source, frame: Frame, chance: float, to: int, reward: float) -> None:
     if not 0 <= to < len(frame.rewards):
         raise ModelError(f"it leads to {to}, but states run from 0 to {len(frame.rewards) - 1}")
-    if not 0 <= chance < math.inf:
-        raise ModelError(f"the probability of {frame.names.state(to)} is {chance}, not in 0 to 1")
-    if chance == 0:
+    if is_impossible(chance):
         return
+    if not 0 < chance < math.inf:
+        raise ModelError(f"the probability of {frame.names.state(to)} is {chance}, not in 0 to 1")
     if not math.isfinite(reward):
         raise ModelError(f"the reward is {reward}, not a finite number")
     if isinstance(source, Table) and not (frame.terminal[to] or source.has_rows(to)):
@@ -97,6 +97,14 @@ def check_outcome(source: Source, frame: Frame, chance: float, to: int, reward: 
             f"it leads to {frame.names.state(to)}, which is not terminal and has no available "
             "action; make it terminal or give it one"
         )
+
+
+def is_impossible(chance: float) -> bool:
+    """Whether it is 0, or below 0 only by rounding, as  1 − Σp  can be.
+
+    A number with no more digits than a float32 has may carry a float32's rounding.
+    """
+    return -1e-12 <= chance <= 0 or (-1e-6 <= chance < 0 and array("f", [chance])[0] == chance)
 
 
 def tidy(outcomes: list[Outcome]) -> list[Outcome]:
