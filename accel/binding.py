@@ -84,7 +84,7 @@ class Bound:
     def utilities(self, utilities: Sequence[float] | None) -> Pointer:
         if utilities is None:
             return self.new("d")
-        checks.check_one_per_state(self.mdp, "the list of utilities", utilities)
+        utilities = checks.one_per_state(self.mdp, "the list of utilities", utilities)
         vector = self._quickly("d", utilities, float)
         if vector is None or not lib.tm_all_finite(vector, self.num_states):
             vector = self.new("d", checks.check_utilities(self.mdp, utilities))
@@ -92,7 +92,7 @@ class Bound:
 
     def policy(self, policy: Sequence[int]) -> Pointer:
         """The row that the policy takes in each state."""
-        checks.check_one_per_state(self.mdp, "the policy", policy)
+        policy = checks.one_per_state(self.mdp, "the policy", policy)
         vector = self._quickly("i", policy, int)
         if vector is None:
             vector = self.new("i", checks.check_policy(self.mdp, policy))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence, Sized
 from numbers import Integral, Real
-from typing import cast
+from typing import Any, TypeGuard, cast
 
 from .convergence import rounding_level
 from .errors import ModelError
@@ -48,15 +48,28 @@ def check_finite(name: str, value: object) -> float:
 
 
 def check_one_per_state(mdp: MDP, name: str, values: object) -> None:
-    if not isinstance(values, Sized) or isinstance(values, dict | set | str):
+    if not _is_list(values):
         raise ModelError(f"{name} must be a list with an entry for each state")
     if len(values) != mdp.num_states:
-        raise ModelError(f"{name} has {len(values)} entries for {mdp.num_states} states")
+        end = ", of which the last is the added end" * mdp.added_end
+        raise ModelError(f"{name} has {len(values)} entries for {mdp.num_states} states{end}")
+
+
+def one_per_state(mdp: MDP, name: str, values: Sequence[Any]) -> Sequence[Any]:
+    """The checked list. It may leave out an end that the user never added, which then gets 0."""
+    if mdp.added_end and _is_list(values) and len(values) == mdp.num_states - 1:
+        return [*values, 0]
+    check_one_per_state(mdp, name, values)
+    return values
+
+
+def _is_list(values: object) -> TypeGuard[Sized]:
+    return isinstance(values, Sized) and not isinstance(values, dict | set | str)
 
 
 def check_policy(mdp: MDP, policy: Sequence[int]) -> list[int]:
     """An available action in each state. Whatever stands for a state without any becomes 0."""
-    check_one_per_state(mdp, "the policy", policy)
+    policy = one_per_state(mdp, "the policy", policy)
     for state, action in enumerate(policy):
         actions = mdp.actions(state)
         if actions and not isinstance(action, Integral):
@@ -71,13 +84,13 @@ def check_utilities(mdp: MDP, utilities: Sequence[float] | None) -> list[float]:
     """A finite number for each state; zeros for None."""
     if utilities is None:
         return [0.0] * mdp.num_states
-    check_one_per_state(mdp, "the list of utilities", utilities)
+    utilities = one_per_state(mdp, "the list of utilities", utilities)
     return [check_finite(f"the utility of state {s}", u) for s, u in enumerate(utilities)]
 
 
 def check_lookahead(mdp: MDP, state: int, utilities: Sequence[float]) -> Sequence[float]:
     """The utilities of one state's successors, so that a call costs no more than its rows."""
-    check_one_per_state(mdp, "the list of utilities", utilities)
+    utilities = one_per_state(mdp, "the list of utilities", utilities)
     needed = {
         successor: check_finite(f"the utility of state {successor}", utilities[successor])
         for action in mdp.actions(check_state(mdp, state))

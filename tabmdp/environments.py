@@ -10,7 +10,20 @@ from .pure.storage.building import Start, check_size
 from .pure.storage.sources import Outcome, Table
 from .worlds.backends import build_mdp
 
-ALTERING = {"ObservationWrapper", "ActionWrapper", "RewardWrapper", "NormalizeReward"}
+# Gymnasium's wrappers whose `step` and `reset` pass states, actions and rewards on unchanged.
+HARMLESS = {
+    "Wrapper",
+    "TimeLimit",
+    "OrderEnforcing",
+    "PassiveEnvChecker",
+    "Autoreset",
+    "AutoResetWrapper",
+    "RecordEpisodeStatistics",
+    "RecordVideo",
+    "RenderCollection",
+    "HumanRendering",
+}
+START = "initial_state_distrib"
 
 
 def from_gymnasium(env: Any, *, start: Start | None = None) -> MDP:
@@ -20,12 +33,13 @@ def from_gymnasium(env: Any, *, start: Start | None = None) -> MDP:
     their numbers, so `env.step(result.policy[observation])` follows a policy. Terminated moves
     lead to one added terminal state, numbered last. `start` defaults to the environment's own
     distribution, and for a bare table to state 0. A time limit is no part of the model.
+
+    A wrapper with a `P` of its own is read from that. Any other must be known to change nothing.
     """
     if isinstance(env, str):
         env = _make(env)
-    if hasattr(env, "unwrapped"):
-        _check_table_is_all(env)
-        env = env.unwrapped
+    layers = _from_table_inwards(env) if hasattr(env, "unwrapped") else [env]
+    env = layers[0]
     table = getattr(env, "P", env)
     if not isinstance(table, Mapping | list | tuple):
         raise ModelError(f"{type(env).__name__} has no transition table P; use from_function")
@@ -36,7 +50,8 @@ def from_gymnasium(env: Any, *, start: Start | None = None) -> MDP:
     states = [_choices(state, listed[state], size) for state in range(size)]
     ends = any(to == size for choices in states for row in choices.values() for _, to, _ in row)
     if start is None:
-        start = getattr(env, "initial_state_distrib", 0)
+        known = (getattr(x, START) for x in layers if START in dir(x))
+        start = next((chances for chances in known if len(chances) == size), 0)
     if hasattr(start, "__len__") and not isinstance(start, Mapping) and len(start) == size:
         start = dict(enumerate(start))  # type: ignore[arg-type]
     return build_mdp(
@@ -44,6 +59,7 @@ def from_gymnasium(env: Any, *, start: Start | None = None) -> MDP:
         num_actions=1 + max((action for choices in states for action in choices), default=0),
         terminal=[size] * ends,
         start=start,
+        added_end=ends,
     )
 
 
@@ -55,17 +71,46 @@ def _make(name: str) -> Any:
         raise ModelError(str(fault)) from None
 
 
-def _check_table_is_all(env: Any) -> None:
-    """Refuse an environment that is known to behave otherwise than its table says."""
-    if getattr(env.unwrapped, "fickle_passenger", False):
-        raise ModelError("Taxi's table P leaves out the fickle passenger; use from_function")
-    while env is not env.unwrapped:
-        if ALTERING & {kind.__name__ for kind in type(env).__mro__}:
+def _from_table_inwards(env: Any) -> list[Any]:
+    """The layer whose `P` describes the environment, and then those that it wraps."""
+    layers = [env]
+    while layers[-1] is not env.unwrapped:
+        layers.append(layers[-1].env)
+    # `dir` leaves out what an older wrapper merely looks up in the layer below.
+    tables = [layer.P if "P" in dir(layer) else None for layer in layers]
+    if all(table is None for table in tables):
+        return [env.unwrapped]
+    outermost = next(table for table in tables if table is not None)
+    depth = max(depth for depth, table in enumerate(tables) if table is outermost)
+    for wrapper in layers[:depth]:
+        if not {_author(wrapper.step), _author(wrapper.reset)} <= HARMLESS:
             raise ModelError(
-                f"{type(env).__name__} changes what the table P describes; pass env.unwrapped "
-                "for the model without it"
+                f"the wrapper {type(wrapper).__name__} may change what the table P describes; pass "
+                "env.unwrapped for the model without it, or give the wrapper a P of its own"
             )
-        env = env.env
+    _check_table_is_all(layers[depth])
+    return layers[depth:]
+
+
+def _author(method: Any) -> str | None:
+    """The class that defines a method, if it is one of Gymnasium's or Gym's."""
+    return method.__qualname__.split(".")[0] if _is_gymnasiums(method) else None
+
+
+def _is_gymnasiums(definition: Any) -> bool:
+    return str(getattr(definition, "__module__", "")).startswith(("gymnasium.", "gym."))
+
+
+def _check_table_is_all(env: Any) -> None:
+    """Refuse an environment that may behave otherwise than its own table says."""
+    if env is env.unwrapped and getattr(env, "fickle_passenger", False):
+        raise ModelError("Taxi's table P leaves out the fickle passenger; use from_function")
+    for base in type(env).__mro__:
+        if _is_gymnasiums(base) and ".envs." in base.__module__ and not _author(env.step):
+            raise ModelError(
+                f"{type(env).__name__} replaces the step of {base.__name__}, which the table P "
+                "describes; if P is still right, pass env.unwrapped.P"
+            )
 
 
 def _items(table: Any) -> Any:

@@ -5,8 +5,10 @@ import math
 from fractions import Fraction
 
 import gymnasium
+import numpy as np
 import pytest
 from file_helpers import utilities
+from gymnasium.envs.toy_text.frozen_lake import FrozenLakeEnv
 from models import random_model
 
 import tabmdp
@@ -63,7 +65,7 @@ def test_a_function_describes_the_same_model(seed):
 
 def test_a_long_chain_and_impossible_moves():
     def step(n, move):
-        return [(1, n + move.value, -1), (0, -n - 1, math.nan)]
+        return [(1, n + move.value, -1), (0, -n - 1, math.nan), (1 - 0.9 - 0.1, -n - 1, 0)]
 
     moves = enum.Enum("Move", {"STAY": 0, "ON": 1})
     mdp = from_function(step, start=0, actions=moves, terminal=lambda n: n == 9000)
@@ -124,12 +126,87 @@ def test_the_policy_drives_the_real_taxi():
         assert earned == pytest.approx(promised, abs=1e-5)
 
 
+class Tiring(gymnasium.Wrapper):
+    def step(self, action):
+        state, reward, *rest = self.env.step(action)
+        return state, reward - 0.1, *rest
+
+
+class Restarting(gymnasium.wrappers.TimeLimit):
+    def reset(self, **settings):
+        self.unwrapped.s = 5
+        return 5, {}
+
+
+class Windy(FrozenLakeEnv):
+    def step(self, action):
+        return super().step(0)
+
+
+def with_table(wrapper, table):
+    wrapper.P = table
+    return wrapper
+
+
+def test_wrappers_that_change_nothing():
+    class Labelled(gymnasium.Wrapper):
+        label = "lake"
+
+    lake = gymnasium.make("FrozenLake-v1", render_mode="ansi_list")
+    wrapped = Labelled(gymnasium.wrappers.RecordEpisodeStatistics(lake))
+    assert utilities(from_gymnasium(wrapped), 0.99)[0] == pytest.approx(0.5420, abs=1e-4)
+
+
+def test_a_wrapper_with_a_table_of_its_own():
+    cliff = gymnasium.make("CliffWalking-v1")
+    table = {
+        state: {a: [(p, to, r - 0.1, end) for p, to, r, end in row] for a, row in rows.items()}
+        for state, rows in cliff.unwrapped.P.items()
+    }
+    mdp = from_gymnasium(gymnasium.wrappers.TimeLimit(with_table(Tiring(cliff), table), 99))
+    assert (mdp.start, utilities(mdp, 1)[36]) == (36, pytest.approx(-1.1 * 13))
+    coarse = with_table(Tiring(gymnasium.make("CartPole-v1")), [[[(1, 0, 2, True)]]])
+    assert utilities(from_gymnasium(coarse), 1) == pytest.approx([2, 0])
+
+
+LAKE_POLICY = [0, 3, 3, 3, 0, 0, 0, 0, 3, 1, 0, 0, 0, 2, 1, 0]
+
+
+def test_lists_may_leave_out_the_added_end(backend, backend_name, tmp_path):
+    lake, whole = from_gymnasium("FrozenLake-v1"), [*LAKE_POLICY, 0]
+    for policy in LAKE_POLICY, np.array(LAKE_POLICY):
+        result = tabmdp.evaluate(lake, policy, 1, backend=backend_name)
+        assert (result.utilities[0], result.policy) == (pytest.approx(14 / 17, abs=1e-6), whole)
+    learned = tabmdp.learn(lake, "td", policy=LAKE_POLICY, gamma=1, trials=5, backend=backend_name)
+    assert (
+        learned.policy == list(backend.PassiveTDAgent(lake, LAKE_POLICY, gamma=1).policy) == whole
+    )
+    values = backend.policy_evaluation(LAKE_POLICY, lake, gamma=1, epsilon=1e-9, utilities=[1] * 16)
+    assert backend.calc_meu(lake, 14, values[:16]) == backend.calc_meu(lake, 14, values)
+    assert tabmdp.solve_horizon(lake, 1, final=[2] * 16).utilities[1] == [2] * 16 + [0]
+    for text in str(LAKE_POLICY), " ".join(map(str, LAKE_POLICY)):
+        (tmp_path / "lake.policy").write_text(text)
+        assert tabmdp.load_policy(tmp_path / "lake.policy", lake) == whole
+
+
+def test_no_other_state_may_be_left_out(backend_name):
+    with pytest.raises(ModelError, match="15 entries for 17 states, .* the added end"):
+        tabmdp.evaluate(from_gymnasium("FrozenLake-v1"), LAKE_POLICY[1:], 1, backend=backend_name)
+    with pytest.raises(ModelError, match="2 entries for 3 states"):
+        tabmdp.evaluate(tabmdp.worlds.grid("..+"), [3, 3], 1, backend=backend_name)
+
+
 def test_environments_that_their_table_does_not_describe():
     lake = gymnasium.make("FrozenLake-v1")
     for env, words in [
         ("CartPole-v1", "no transition table"),
         ("Nowhere-v0", "Nowhere"),
-        (gymnasium.wrappers.TransformReward(lake, abs), "TransformReward changes"),
+        (gymnasium.wrappers.TransformReward(lake, abs), "TransformReward may change"),
+        (gymnasium.wrappers.TimeLimit(Tiring(lake), 9), "Tiring may change"),
+        (Restarting(lake, 9), "Restarting may change"),
+        (with_table(Tiring(lake), lake.unwrapped.P), "Tiring may change"),
+        (Tiring(with_table(Tiring(lake), {0: {}})), "Tiring may change"),
+        (Windy(), "Windy replaces the step of FrozenLakeEnv"),
         (gymnasium.make("Taxi-v4", fickle_passenger=True), "fickle"),
         ({1: {}}, "states must be 0 to 0"),
         ({0: {0: [(1, 0, 0)]}}, "state 0, action 0: P must list"),

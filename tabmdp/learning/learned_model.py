@@ -42,7 +42,9 @@ def full_model(tally: Tally, world: MDP, policy: Sequence[int], gamma: float) ->
         terminal=_ends(tally, tally.states),
         start={state: n / trials for state, n in zip(tally.states, tally.starts, strict=True) if n},
     )
-    return replace(model, names=world.names, shape=world.shape, gamma=gamma)
+    return replace(
+        model, names=world.names, shape=world.shape, gamma=gamma, added_end=world.added_end
+    )
 
 
 def quick_utilities(model: MDP, gamma: float, tolerance: float | None, backend: str) -> list[float]:
