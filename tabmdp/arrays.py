@@ -3,16 +3,27 @@
 import math
 from array import array
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 from .extras import require
+from .feasible_pairs import sorted_pairs
+from .matrices import (
+    AXES,
+    USE_INDICES,
+    Dense,
+    Pairs,
+    check_labels,
+    dense,
+    is_sparse,
+    pairs_of,
+    read,
+    rows_of,
+    shape_of,
+)
 from .pure import MDP, ModelError
 from .pure.storage.building import Start, check_size
 from .pure.storage.sources import Table
 from .worlds.backends import build_mdp
-
-AXES = ("state", "action", "next")
 
 
 def from_arrays(
@@ -20,6 +31,8 @@ def from_arrays(
     R: Any,
     *,
     layout: str | None = None,
+    s_indices: Sequence[int] | None = None,
+    a_indices: Sequence[int] | None = None,
     terminal: Iterable[int] = (),
     available: Sequence[Iterable[int]] | None = None,
     start: Start = 0,
@@ -28,14 +41,46 @@ def from_arrays(
 ) -> MDP:
     """A model from transition probabilities P and rewards R. Sparse input is never made dense.
 
-    `layout` names P's axes in order, such as "state,action,next"; it is required. P is nested
-    lists, an array, a list of sparse matrices, or one sparse matrix with a row for each pair.
-    R is [state], [state, action], or laid out like P. `available` lists each state's actions;
-    a reward of -inf also makes an action unavailable. A terminal state takes no action, so it is
-    worth R[state], or 0 if the rewards are on actions.
+    `layout` names P's axes in order, such as "state,action,next". P is nested lists, an array, a
+    list of matrices, or one sparse matrix with a row for every pair. R is [state], [state, action],
+    or laid out like P. `available` lists each state's actions.
+
+    With `s_indices` and `a_indices` instead, as in QuantEcon, row i of the matrix P and R[i] belong
+    to state s_indices[i] and action a_indices[i], and no other pair is available.
+
+    A reward of -inf makes an action unavailable. A terminal state takes no action, so it is worth
+    R[state], or 0 if the rewards are on actions.
     """
+    check_labels(P, R)
+    P, R = read(P, "P"), read(R, "R")
+    if s_indices is None and a_indices is None:
+        table, actions, state_rewards = _every_pair(P, R, layout, available)
+    elif layout is None and available is None:
+        named = 0 if action_names is None else len(action_names)
+        table, actions = _feasible_pairs(P, R, s_indices, a_indices)
+        actions, state_rewards = max(actions, named), None
+    else:
+        raise ModelError(
+            "s_indices and a_indices take the place of layout and available; drop those"
+        )
+    return build_mdp(
+        table,
+        num_actions=actions,
+        rewards=state_rewards,
+        terminal=_terminals(terminal),
+        start=start,
+        state_names=_names(state_names, table.num_states, "state"),
+        action_names=_names(action_names, actions, "action"),
+    )
+
+
+def _every_pair(
+    P: Any, R: Any, layout: str | None, available: Sequence[Iterable[int]] | None
+) -> tuple[Table, int, Any]:
+    """The table, the number of actions, and R(s)."""
+    _check_not_flat(shape_of(P), shape_of(R))
     axes = _axes(layout)
-    pairs = _sparse_pairs(P, axes, "P") if _is_sparse(P) else _dense_pairs(_dense(P, "P"), axes)
+    pairs = pairs_of(P, axes, "P")
     states, actions = check_size(pairs.num_states), pairs.num_actions
     state_rewards, action_rewards, transition_rewards = _rewards(R, pairs, axes)
     if available is not None:
@@ -50,31 +95,51 @@ def from_arrays(
         action_rewards,
         transition_rewards,
     )
-    return build_mdp(
-        table,
-        num_actions=actions,
-        rewards=state_rewards,
-        terminal=_terminals(terminal),
-        start=start,
-        state_names=_names(state_names, states, "state"),
-        action_names=_names(action_names, actions, "action"),
-    )
+    return table, actions, state_rewards
 
 
-class Dense(NamedTuple):
-    shape: tuple[int, ...]
-    values: Any  # doubles, in row-major order
+def _feasible_pairs(P: Any, R: Any, s_indices: Any, a_indices: Any) -> tuple[Table, int]:
+    """The table, and the number of actions. Only the rows' bounds are sorted, not their entries."""
+    if len(shape := shape_of(P)) != 2 or 0 in shape:
+        raise ModelError(
+            "with s_indices and a_indices, P is one matrix with a row for each pair and a column "
+            f"for each state, but it has shape {shape}"
+        )
+    order, first_row, actions = sorted_pairs(s_indices, a_indices, shape[0], check_size(shape[1]))
+    pairs = rows_of(P, int(actions.max()) + 1, "P")
+    if _is_flat(shape_of(R), shape[0]):
+        action_rewards, transition_rewards = _densely(R).values, ()
+    elif shape_of(R) == shape:
+        paid = rows_of(R, pairs.num_actions, "R")
+        action_rewards, transition_rewards = _transition_rewards(paid, pairs)
+    else:
+        raise ModelError(
+            f"R has shape {shape_of(R)}; with s_indices and a_indices it must be [pair] "
+            f"{shape[:1]}, or [pair, next] {shape} like P"
+        )
+    if len(action_rewards):
+        action_rewards = require("numpy", "s_indices").asarray(action_rewards)[order]
+    entries = pairs.begins[order], pairs.ends[order], pairs.successors, pairs.values
+    return Table(
+        first_row, actions, *entries, action_rewards, transition_rewards
+    ), pairs.num_actions
 
 
-class Pairs(NamedTuple):
-    """An array over (state, action, next), as a stretch of entries for each pair `s·A + a`."""
+def _is_flat(shape: tuple[int, ...], length: int) -> bool:
+    return shape in ((length,), (length, 1), (1, length))
 
-    num_states: int
-    num_actions: int
-    begins: Any
-    ends: Any
-    successors: Any  # empty if the array is dense
-    values: Any
+
+def _check_not_flat(of_p: tuple[int, ...], of_r: tuple[int, ...]) -> None:
+    """With a reward for each row, nothing shows whether every state has as many rows."""
+    if len(of_p) != 2 or not 0 < min(of_p) < max(of_p):
+        return
+    states, rows = sorted(of_p)
+    if _is_flat(of_r, rows) and of_r != (states, rows // states):
+        raise ModelError(
+            f"one matrix P with a flat R does not tell which state each of its {rows:,} rows "
+            f"belongs to: {USE_INDICES}; if every state has every action, give a layout and "
+            "reshape R to [state, action]"
+        )
 
 
 def _axes(layout: str | None) -> tuple[str, ...]:
@@ -82,117 +147,27 @@ def _axes(layout: str | None) -> tuple[str, ...]:
     if sorted(axes) != sorted(AXES):
         raise ModelError(
             f'layout must name P\'s three axes in order, not {layout!r}: "state,action,next" as '
-            'in QuantEcon, "action,state,next" as in pymdptoolbox, or any other order'
+            'in QuantEcon, "action,state,next" as in pymdptoolbox, or any other order. Feasible '
+            "pairs take s_indices and a_indices instead"
         )
     return axes
 
 
-def _sizes(shape: Sequence[int], axes: Sequence[str], name: str) -> tuple[int, int]:
-    """The numbers of states and of actions."""
-    size = dict(zip(axes, shape, strict=False))
-    if len(shape) != 3 or size["state"] != size["next"] or 0 in shape:
-        raise ModelError(f"{name} has shape {tuple(shape)}, which is not [{', '.join(axes)}]")
-    return size["state"], size["action"]
-
-
-def _dense(given: Any, name: str) -> Dense:
-    try:
-        if getattr(getattr(given, "mask", None), "any", bool)():
-            raise ValueError("it has masked elements; fill them, with -inf for unavailable actions")
-        if hasattr(given, "__array__"):
-            values = require("numpy", "an array").asarray(given)
-            kind = "unsafe" if values.dtype == object else "same_kind"  # fractions, not complex
-            return Dense(
-                values.shape, memoryview(values.astype(float, "C", kind, copy=False).ravel())
-            )
-        shape, level = [], [given]
-        while level and hasattr(level[0], "__len__") and not isinstance(level[0], str | dict):
-            shape.append(len(level[0]))
-            if set(map(len, level)) != {shape[-1]}:
-                raise ValueError("its lists differ in length")
-            level = list(chain.from_iterable(level))
-        return Dense(tuple(shape), memoryview(array("d", level)))
-    except (TypeError, ValueError, OverflowError) as fault:
-        raise ModelError(f"{name} is not a rectangular array of numbers: {fault}") from None
-
-
-def _dense_pairs(dense: Dense, axes: Sequence[str], name: str = "P") -> Pairs:
-    states, actions = _sizes(dense.shape, axes, name)
-    stride = {axis: math.prod(dense.shape[position + 1 :]) for position, axis in enumerate(axes)}
-    begins = [
-        s * stride["state"] + a * stride["action"] for s in range(states) for a in range(actions)
-    ]
-    values, step = dense.values, stride["next"]
-    if step != 1:
-        values = array("d")
-        for begin in begins:
-            values.frombytes(dense.values[begin : begin + states * step : step].tobytes())
-        begins = list(range(0, len(values), states))
-    return Pairs(states, actions, begins, [begin + states for begin in begins], (), values)
-
-
-def _is_sparse(given: Any) -> bool:
-    listed = isinstance(given, list | tuple) or getattr(given, "dtype", None) == "O"
-    return any(hasattr(matrix, "tocsr") for matrix in (given if listed else [given]))
-
-
-def _sparse_pairs(given: Any, axes: Sequence[str], name: str) -> Pairs:
-    np, sparse = require("numpy", "sparse input"), require("scipy.sparse", "sparse input")
-    if not hasattr(given, "tocsr"):
-        matrices = [sparse.csr_matrix(matrix) for matrix in given]
-        if len({matrix.shape for matrix in matrices}) > 1:
-            raise ModelError(f"the matrices of {name} differ in shape")
-        shape, given = (len(matrices), *matrices[0].shape), sparse.vstack(matrices, "csr")
-    elif given.ndim == 2:
-        if axes[0] == "next":
-            given, axes = given.T, (*axes[1:], "next")
-        rows, states = given.shape
-        if axes[2] != "next" or not states or rows % states:
-            raise ModelError(
-                f"as one matrix, {name} needs a row for each state-action pair and a column for "
-                f"each next state, but it is {rows} by {states} with layout {','.join(axes)}"
-            )
-        shape = tuple(rows // states if axis == "action" else states for axis in axes)
-    else:
-        shape, given = given.shape, given.reshape(-1, given.shape[-1])
-    states, actions = _sizes(shape, axes, name)
-
-    if axes[2] != "next":
-        entries = given.tocoo()
-        at = dict(zip(axes, (*np.divmod(entries.row, shape[1]), entries.col), strict=True))
-        places = (at["state"].astype(np.int64) * actions + at["action"], at["next"])
-        given, axes = sparse.csr_matrix((entries.data, places), (states * actions, states)), AXES
-    matrix = given.tocsr()
-    bounds = matrix.indptr.astype(np.int64)
-    begins, ends = bounds[:-1], bounds[1:]
-    if axes[0] == "action":
-        begins, ends = (side.reshape(actions, states).T.ravel() for side in (begins, ends))
-    successors = matrix.indices.astype(np.int32, copy=False)
-    return Pairs(states, actions, begins, ends, successors, _dense(matrix.data, name).values)
-
-
 def _rewards(R: Any, pairs: Pairs, axes: Sequence[str]) -> tuple[Any, Any, Any]:
     """R(s), r(s,a) and r(s,a,s′), of which the user gave one."""
-    states, actions = pairs.num_states, pairs.num_actions
-    if hasattr(R, "tocsr") and R.shape == (states, actions):
-        R = R.toarray()
-    if _is_sparse(R):
-        paid = _sparse_pairs(R, axes, "R")
-    else:
-        dense = _dense(R, "R")
-        if dense.shape == (states,):
-            return dense.values, (), ()
-        by_pair = dense.shape == (states * actions,) and tuple(axes) == AXES
-        if dense.shape == (states, actions) or by_pair:
-            return None, dense.values, ()
-        if dense.shape == (states * actions, states) and axes[2] == "next":
-            dense = Dense(tuple(actions if a == "action" else states for a in axes), dense.values)
-        if len(dense.shape) != 3:
-            raise ModelError(
-                f"R has shape {dense.shape}; it must be [state] {(states,)}, "
-                f"[state, action] {(states, actions)}, or laid out like P"
-            )
-        paid = _dense_pairs(dense, axes, "R")
+    states, actions, shape = pairs.num_states, pairs.num_actions, shape_of(R)
+    if shape == (states,):
+        return _densely(R).values, (), ()
+    if shape == (states, actions) or (shape == (states * actions,) and tuple(axes) == AXES):
+        return None, _densely(R).values, ()
+    if isinstance(R, Dense) and shape == (states * actions, states) and axes[2] == "next":
+        R = Dense(tuple(actions if axis == "action" else states for axis in axes), R.values)
+    elif len(shape) != 3 and not (is_sparse(R) and sorted(shape) == [states, states * actions]):
+        raise ModelError(
+            f"R has shape {shape}; it must be [state] {(states,)}, "
+            f"[state, action] {(states, actions)}, or laid out like P"
+        )
+    paid = pairs_of(R, axes, "R")
     if paid[:2] != pairs[:2]:
         raise ModelError(
             f"R has {paid[0]} states and {paid[1]} actions; P has {states} and {actions}"
@@ -200,16 +175,21 @@ def _rewards(R: Any, pairs: Pairs, axes: Sequence[str]) -> tuple[Any, Any, Any]:
     return None, *_transition_rewards(paid, pairs)
 
 
+def _densely(R: Any) -> Dense:
+    """Rewards on states or pairs, which are few enough to write out."""
+    return dense(R.toarray(), "R") if is_sparse(R) else Dense(*R)
+
+
 def _transition_rewards(paid: Pairs, pairs: Pairs) -> tuple[Any, Any]:
     """A reward for each of P's entries, after -inf for each pair that such a reward rules out."""
-    dense = not len(paid.successors) and not len(pairs.successors) and len(paid.values)
-    rewards = paid.values if dense else _rewards_of_entries(paid, pairs)
+    alike = not len(paid.successors) and not len(pairs.successors) and len(paid.values)
+    rewards = paid.values if alike else _rewards_of_entries(paid, pairs)
     if -math.inf not in paid.values:
         return (), rewards
 
     def ruled_out(pair: int) -> bool:
         entries = range(pairs.begins[pair], pairs.ends[pair])
-        possible = [rewards[entry] for entry in entries if pairs.values[entry] != 0]
+        possible = [rewards[entry] for entry in entries if pairs.values[entry] > 0]
         return -math.inf in (possible or paid.values[paid.begins[pair] : paid.ends[pair]])
 
     return [-math.inf if ruled_out(pair) else 0.0 for pair in range(len(pairs.begins))], rewards

@@ -11,12 +11,45 @@ import pytest
 import scipy.sparse as sp
 from models import ROOT
 
-from tabmdp import ModelError, from_arrays
+from tabmdp import ModelError, from_arrays, solve
 
 AXES = ("state", "action", "next")
 P = np.array([[[0.5, 0.5, 0], [0, 0, 1]], [[0, 1, 0], [0.25, 0, 0.75]], [[1, 0, 0], [0, 0.5, 0.5]]])
 R = np.arange(18.0).reshape(3, 2, 3)
+
+
+class Frame:
+    """Like pandas': NumPy gets its numbers, and a loop its columns' labels."""
+
+    iloc = None
+
+    def __init__(self, values, columns=None):
+        self.values = values
+        self.axes = [range(len(values)), columns or range(len(values[0]))]
+
+    def __array__(self, dtype=None, copy=None):
+        return np.asarray(self.values)
+
+    def __len__(self):
+        return len(self.values)
+
+    def __iter__(self):
+        return iter(self.axes[1])
+
+
+def boxed(items):
+    box = np.empty(len(items), object)
+    for place, item in enumerate(items):
+        box[place] = item
+    return box
+
+
 FORMS = {
+    "np.matrix": lambda a, layout: [matrix.view(np.matrix) for matrix in a],
+    "frames": lambda a, layout: tuple(map(Frame, a)),
+    "objects": lambda a, layout: a.astype(object),
+    "boxed": lambda a, layout: boxed([boxed(matrix) for matrix in a]),
+    "mixed": lambda a, layout: boxed([sp.csr_matrix(a[0]), *map(Frame, a[1:])]),
     "lists": lambda a, layout: a.tolist(),
     "array": lambda a, layout: a,
     "float32": lambda a, layout: a.astype(np.float32),
@@ -74,12 +107,96 @@ def test_three_ways_to_rule_an_action_out(form):
         ({"terminal": 2}, "numbers of states"),
         ({"available": [0, 0, 0]}, "a list of actions for each"),
         ({"R": np.ma.masked_equal(R, 3)}, "masked"),
+        ({"R": [np.ma.masked_equal(matrix, 3) for matrix in R]}, "masked"),
+        ({"P": [Frame(P[0]), Frame(P[1]), Frame(P[2], [2, 1, 0])]}, "same labels in two orders"),
+        ({"P": [sp.eye(2, 3), sp.eye(3)]}, "differ in shape"),
+        ({"P": dict(enumerate(P))}, "array of numbers"),
+        ({"P": P.reshape(6, 3)}, "give s_indices and a_indices"),
         ({"state_names": "aab"}, "3 different names"),
     ],
 )
 def test_faults_are_named(change, words):
     with pytest.raises(ModelError, match=words):
         from_arrays(**{"P": P, "R": R, "layout": "state,action,next"} | change)
+
+
+@pytest.mark.parametrize("layout", [None, "state,action,next", "action,state,next"])
+@pytest.mark.parametrize("form", [sp.csr_matrix, np.array, lambda rows: sp.csr_array(rows.T)])
+@pytest.mark.parametrize("shape", [(6,), (6, 1), (1, 6)])
+def test_one_matrix_with_a_flat_r_is_ambiguous(layout, form, shape):
+    with pytest.raises(ModelError, match=r"give s_indices and a_indices; .* reshape R"):
+        from_arrays(form(P.reshape(6, 3)), np.ones(shape), layout=layout)
+
+
+def test_a_flat_r_where_p_shows_the_pairs():
+    assert from_arrays(P, range(6), layout="state,action,next").action_reward(2, 0) == 4
+    assert from_arrays(sp.eye(3), range(3), layout="state,action,next").reward(2) == 2
+
+
+@pytest.mark.parametrize("form", [np.ndarray.tolist, np.array, sp.csr_matrix, sp.coo_array, Frame])
+@pytest.mark.parametrize("seed", range(5))
+def test_feasible_pairs_in_any_order(form, seed):
+    rng = np.random.default_rng(seed)
+    pairs = [(s, a) for s in range(4) for a in rng.choice(9, rng.integers(1, 4), replace=False)]
+    states, actions = rng.permutation(pairs).T
+    Q, paid = rng.multinomial(4, [0.25] * 4, len(pairs)) / 4, rng.random((len(pairs), 4))
+    for rewards, each in (paid[:, 0], paid[:, [0] * 4]), (form(paid), paid):
+        expected = [{} for _ in range(4)]
+        for row, (state, action) in enumerate(zip(states, actions, strict=True)):
+            expected[state][action] = [(Q[row, t], t, each[row, t]) for t in range(4) if Q[row, t]]
+        mdp = from_arrays(form(Q), rewards, s_indices=states, a_indices=actions.tolist())
+        assert outcomes(mdp) == expected
+
+
+PAIRS = {
+    "P": sp.csr_matrix([[0.5, 0.5], [0, 1], [0, 1], [0, 1]]),
+    "R": [5, 10, 20, -1],
+    "s_indices": [0, 0, 0, 1],
+    "a_indices": [0, 1, 2, 0],
+}
+
+
+def test_feasible_pairs_with_the_other_settings():
+    assert solve(from_arrays(**PAIRS), 0.9).utilities == pytest.approx([11, -10], abs=1e-5)
+    names = {"state_names": ["new", "worn"], "action_names": ["keep", "rent", "sell", "burn"]}
+    mdp = from_arrays(**PAIRS | {"R": [5, 10, -math.inf, -1]}, terminal=[1], start=1, **names)
+    assert (mdp.start, mdp.num_actions, mdp.actions(0), mdp.actions(1)) == (1, 4, [0, 1], [])
+    assert solve(mdp, 0.5).by_name["new"][:2] == (pytest.approx(10, abs=1e-5), "rent")
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"a_indices": None}, "a_indices is missing"),
+        ({"a_indices": [2, 1, 2, 0]}, "rows 0 and 2 are both state 0, action 2"),
+        ({"a_indices": [0, -1, 2, 0]}, r"a_indices\[1\] is -1"),
+        ({"a_indices": [0, 1, 2**40, 0]}, r"a_indices\[2\] is 1099511627776"),
+        ({"a_indices": [0, 0.5, math.nan, 0]}, r"a_indices\[1\] is 0.5"),
+        ({"s_indices": [1, 1, 1, 2]}, r"s_indices\[3\] is 2, .* from 0 to 1"),
+        ({"s_indices": [0, 0, 1]}, "each of P's 4 rows"),
+        ({"s_indices": [0] * 4, "a_indices": range(4)}, "state 1, which is not terminal"),
+        ({"R": [1, 2]}, r"must be \[pair\] \(4,\)"),
+        ({"R": [0, math.nan, 0, 0], "s_indices": [0, 1, 0, 1]}, "state 1, action 1: the reward"),
+        ({"P": P}, "one matrix"),
+        ({"layout": "state,action,next"}, "take the place of layout"),
+        ({"action_names": "ab"}, "3 different names"),
+    ],
+)
+def test_faults_in_feasible_pairs(change, words):
+    with pytest.raises(ModelError, match=words):
+        from_arrays(**PAIRS | change)
+
+
+def test_feasible_pairs_are_not_padded():
+    count = 100_000
+    each = np.arange(count)
+    stay = sp.identity(count, format="csr")
+    tracemalloc.start()
+    mdp = from_arrays(stay, each, s_indices=each, a_indices=each)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert mdp.outcomes(count - 1, count - 1) == [(1, count - 1, count - 1)]
+    assert peak < 400 * count
 
 
 def test_the_model_keeps_its_own_copy():

@@ -1,0 +1,44 @@
+"""QuantEcon's `s_indices` and `a_indices`: which state and action each row belongs to."""
+
+from typing import Any
+
+from .extras import require
+from .matrices import dense
+from .pure import ModelError
+from .pure.storage.packing import MAX_ENTRIES
+
+
+def sorted_pairs(
+    s_indices: Any, a_indices: Any, rows: int, num_states: int
+) -> tuple[Any, Any, Any]:
+    """The rows in order of state and action, where each state's rows begin, and their actions."""
+    np = require("numpy", "s_indices")
+    states = _indices(s_indices, "s_indices", rows, num_states, "P's columns are the states")
+    actions = _indices(a_indices, "a_indices", rows, MAX_ENTRIES, "actions are numbered")
+    keys = states.astype(np.int64) * MAX_ENTRIES + actions
+    order = np.argsort(keys, kind="stable")
+    if len(repeats := np.flatnonzero(np.diff(keys[order]) == 0)):
+        first, second = order[repeats[0] : repeats[0] + 2]
+        raise ModelError(
+            f"rows {first} and {second} are both state {states[first]}, action {actions[first]}; "
+            "a pair has one row"
+        )
+    first_row = np.searchsorted(states[order], np.arange(num_states + 1))
+    return order, first_row.astype(np.int32), actions[order]
+
+
+def _indices(given: Any, name: str, rows: int, limit: int, meaning: str) -> Any:
+    np = require("numpy", "s_indices")
+    if given is None:
+        raise ModelError(f"s_indices and a_indices go together, but {name} is missing")
+    shape, values = dense(given, name)
+    if shape != (rows,):
+        raise ModelError(
+            f"{name} has shape {shape}; it needs an entry for each of P's {rows:,} rows"
+        )
+    values = np.asarray(values)
+    if len(bad := np.flatnonzero((values != np.floor(values)) | (values < 0) | (values >= limit))):
+        raise ModelError(
+            f"{name}[{bad[0]}] is {values[bad[0]]:.15g}, but {meaning} from 0 to {limit - 1:,}"
+        )
+    return values.astype(np.int32)
