@@ -190,7 +190,7 @@ def test_lists_may_leave_out_the_added_end(backend, backend_name, tmp_path):
 
 
 def test_no_other_state_may_be_left_out(backend_name):
-    with pytest.raises(ModelError, match="15 entries for 17 states, .* the added end"):
+    with pytest.raises(ModelError, match=r"15 entries for 17 states, .* the added end"):
         tabmdp.evaluate(from_gymnasium("FrozenLake-v1"), LAKE_POLICY[1:], 1, backend=backend_name)
     with pytest.raises(ModelError, match="2 entries for 3 states"):
         tabmdp.evaluate(tabmdp.worlds.grid("..+"), [3, 3], 1, backend=backend_name)
