@@ -1,16 +1,18 @@
 """The Waterloo assignment's cat and mouse, on a board of any size."""
 
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
+from numbers import Integral
 from typing import Any
 
 from ..pure import MDP, ModelError
 from ..pure.checks import check_count
-from ..pure.storage.building import check_size
 from ..pure.storage.names import Names
 from ..pure.storage.sources import Lattice, point
 from .backends import build_mdp
+from .memory import check_board
 
 ACTION_NAMES = ("left", "up", "stay", "down", "right")
 STEPS = ((0, -1), (-1, 0), (0, 0), (1, 0), (0, 1))  # (i, j): row, column
@@ -32,7 +34,7 @@ def slab(side: int, mouse_rows: range, terminal: Iterable[int] = ()) -> MDP:
     """The states in which the mouse is in these rows, numbered from 0, with an edge after them."""
     cells = side * side
     places = range(mouse_rows.start * side, mouse_rows.stop * side)  # of the mouse
-    rewards = array("d", [0.0]) * check_size(len(places) * cells)
+    rewards = array("d", [0.0]) * check_board(len(mouse_rows) * side * cells)
     for index, cell in enumerate(places):
         if cell in (0, cells - 1):
             rewards[index * cells : (index + 1) * cells] = array("d", [CHEESE]) * cells
@@ -50,15 +52,17 @@ def names(side: int) -> Names:
 
 def encode_state(mouse_i: int, mouse_j: int, cat_i: int, cat_j: int, side: int = 4) -> int:
     """The number of the state in which the animals stand at these rows and columns."""
-    if not all(0 <= at < side for at in (mouse_i, mouse_j, cat_i, cat_j)):
+    side = check_count("side", side, least=1)
+    if not all(_is_below(at, side) for at in (mouse_i, mouse_j, cat_i, cat_j)):
         raise ModelError(f"rows and columns run from 0 to {side - 1}")
     return ((mouse_i * side + mouse_j) * side + cat_i) * side + cat_j
 
 
 def decode_state(state: int, side: int = 4) -> tuple[int, ...]:
     """(mouse_i, mouse_j, cat_i, cat_j)."""
-    if not 0 <= state < side**4:
-        raise ModelError(f"{state} is not a state; they run from 0 to {side**4 - 1}")
+    side = check_count("side", side, least=1)
+    if not _is_below(state, side**4):
+        raise ModelError(f"{state!r} is not a state; they run from 0 to {side**4 - 1}")
     return point(state, (side,) * 4)
 
 
@@ -71,9 +75,13 @@ def encode_action(down: int, right: int) -> int:
 
 def decode_action(action: int) -> tuple[int, int]:
     """(down, right)."""
-    if action not in range(len(STEPS)):
-        raise ModelError(f"{action} is not an action; they run from 0 to {len(STEPS) - 1}")
+    if not _is_below(action, len(STEPS)):
+        raise ModelError(f"{action!r} is not an action; they run from 0 to {len(STEPS) - 1}")
     return STEPS[action]
+
+
+def _is_below(number: object, end: int) -> bool:
+    return isinstance(number, int | Integral) and 0 <= int(number) < end  # `int` is the quicker
 
 
 @dataclass(frozen=True)
@@ -88,5 +96,8 @@ class Positions(Sequence[tuple[int, ...]]):
     def __getitem__(self, index: Any) -> Any:
         states = range(len(self))[index]
         if isinstance(states, range):
-            return [decode_state(state, self.side) for state in states]
-        return decode_state(states, self.side)
+            return [point(state, (self.side,) * 4) for state in states]
+        return point(states, (self.side,) * 4)
+
+    def __iter__(self) -> Iterator[tuple[int, ...]]:
+        return product(range(self.side), repeat=4)

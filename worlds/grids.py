@@ -8,10 +8,10 @@ from pathlib import Path
 
 from ..pure import MDP, ModelError
 from ..pure.checks import check_finite
-from ..pure.storage.building import check_size
 from ..pure.storage.numerals import parse_number
 from ..pure.storage.sources import Lattice
 from .backends import build_mdp
+from .memory import check_board
 
 ACTION_NAMES = ("up", "down", "left", "right")
 UP, DOWN, LEFT, RIGHT = (0, -1), (0, 1), (-1, 0), (1, 0)  # (column, row)
@@ -34,6 +34,10 @@ def grid(
     `-` or adds other symbols. The text may set these too, in lines such as `noise = 0.1`,
     `G = 10` and `gamma = 0.9`; the arguments win.
     """
+    if not isinstance(text, str):
+        raise ModelError(f"a map is text, not {type(text).__name__}; for a file, use tabmdp.load")
+    if not isinstance(terminal_rewards, Mapping | None):
+        raise ModelError('terminal_rewards must be a dict such as {"G": 10}')
     lines, written = _read(text)
     given = {"noise": noise, "step_reward": step_reward}
     settings = DEFAULTS | written | {k: _checked(k, v) for k, v in given.items() if v is not None}
@@ -126,7 +130,7 @@ def _cells(lines: dict[int, str], terminals: str) -> tuple[int, str]:
             )
         if len(line) != columns:
             raise ModelError(f"line {number} has {len(line)} cells, but the first row {columns}")
-    check_size(columns * len(lines))
+    check_board(columns * len(lines))
     by_rows = "".join(lines.values())
     return columns, "".join(by_rows[column::columns] for column in range(columns))
 
