@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from operator import sub
 
+from ..arguments import check_model, check_progress
 from ..named import ByName
 from ..pure import MDP, ModelError
 from ..pure.checks import check_positive, check_state
@@ -57,6 +58,8 @@ def solve_average(
     Once an episode has ended, each step pays 0. The default tolerance is 1e-6, or the rounding
     floor where that is higher.
     """
+    check_model(mdp)
+    check_progress(progress)
     wanted = TOLERANCE if tolerance is None else check_positive("tolerance", tolerance)
     backend, rows = resolve(backend), mdp.rows
     live = [s for s, count in enumerate(_lengths(rows.first_row)) if count or rows.terminal[s]]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import islice
 
+from ..arguments import check_model
 from ..named import ByName
 from ..pure import MDP, ModelError
 from ..pure.checks import check_count, check_gamma, check_state, check_utilities
@@ -30,7 +31,9 @@ class HorizonResult(Drawable):
 
     def optimal_actions(self, stage: int, state: int) -> list[int]:
         """The actions tied for best, ascending."""
-        later = self.utilities[range(self.horizon)[stage] + 1]
+        if check_count("the stage", stage) >= self.horizon:
+            raise ModelError(f"{stage} is not a stage; they run from 0 to {self.horizon - 1}")
+        later = self.utilities[stage + 1]
         return best_actions(self.mdp, check_state(self.mdp, state), later, self.gamma)
 
     @cached_property
@@ -55,6 +58,7 @@ def solve_horizon(
     `final` is what each state is worth once the steps are used up; 0 by default. γ defaults to the
     world's usual one, or else to 1.
     """
+    check_model(mdp)
     horizon, backend = check_count("the horizon", horizon, 1), resolve(backend)
     gamma = check_gamma(next(each for each in (gamma, mdp.gamma, 1.0) if each is not None))
     if horizon > (most := min(MAX_HORIZON, max(MAX_VALUES // mdp.num_states, 1))):

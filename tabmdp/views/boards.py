@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from ..arguments import check_model
 from ..pure import MDP, ModelError
 from ..pure.checks import check_count
 from ..worlds import catmouse, grids
@@ -106,6 +107,7 @@ def board_of(mdp: MDP, cat: Cell | None = None, around: Cell | None = None) -> B
 
 def with_shape(mdp: MDP, columns: int, rows: int) -> MDP:
     """The same model, to be drawn as a grid. Its states and actions must be in the lab's order."""
+    check_model(mdp)
     shape = check_count("columns", columns, 1), check_count("rows", rows, 1)
     if columns * rows != mdp.num_states:
         raise ModelError(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..pure.checks import check_count
 from . import scales
 from .boards import ARROWS, ASCII_ARROWS, Board, Cell, board_of
 from .scenes import Scene, actions_label, scene_of, state_label
@@ -28,7 +29,7 @@ def to_text(
     colour: bool = False,
 ) -> str:
     """A model or result, in lines of at most `width`. A large board is cut to a part."""
-    scene = scene_of(subject)
+    scene, width = scene_of(subject), check_count("width", width)
     board = board_of(scene.mdp, cat, around)
     if board is None:
         return "\n".join(_table(scene))
