@@ -1,5 +1,6 @@
 """`.npz` models: the arrays of `Rows` as they are, and a JSON header with everything else."""
 
+import io
 import json
 import math
 import zipfile
@@ -32,11 +33,15 @@ CODES = TYPE_CODES | {
     "start_probabilities": "d",
     "state_codes": "i",
 }
+MAX_UNUSED_ACTIONS = 1_000_000  # beyond one action for each row
+MAX_INFLATION, SMALL_BYTES = 100, 2**25  # how far a file may unpack, unless it stays small
+MAX_SHARING, FEW_ENTRIES = 8, 2**20  # the same for the shared rows of a file that needs mending
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, TokenError, SyntaxError)
 
 
 def write_npz(mdp: MDP, file: BinaryIO) -> None:
     np = require("numpy", "an .npz file")
+    _check_actions(mdp.num_actions, len(mdp.rows.actions))
     names: Any = mdp.state_names
     names = "positions" if isinstance(names, Positions) else to_json(names, "state")
     codes: Sequence[int] = ()
@@ -71,17 +76,19 @@ def read_npz(path: Path) -> MDP:
 
 @contextmanager
 def opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
-    """The archive and its header. Whatever goes wrong inside is put down to damage."""
+    """The archive, whose sizes are sound, and its header. Any other fault is put down to damage."""
     try:
         with zipfile.ZipFile(path) as archive:
             if f"{HEADER}.npy" not in archive.namelist():
                 raise ModelError("tabmdp did not write this; give its arrays to tabmdp.from_arrays")
+            _check_inflation(archive, path.stat().st_size)
             header = json.loads(bytes(read_array(archive, HEADER)))
             if header["version"] != VERSION:
                 raise ModelError(
                     f"it has version {header['version']!r} of the format, and this release reads "
                     f"{VERSION}; upgrade tabmdp"
                 )
+            _check_lengths(archive, check_count("num_actions", header["num_actions"]))
             yield archive, header
     except ModelError:
         raise
@@ -89,13 +96,61 @@ def opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
         raise ModelError(f"this .npz file is damaged or cut short ({fault})") from None
 
 
+def _check_inflation(archive: zipfile.ZipFile, packed: int) -> None:
+    unpacked = sum(member.file_size for member in archive.infolist())
+    if unpacked > max(MAX_INFLATION * packed, SMALL_BYTES):
+        raise ModelError(
+            f"its {packed:,} bytes would unpack to {unpacked:,}, over {MAX_INFLATION} times as "
+            "many; if you trust it, save its arrays again with numpy.savez"
+        )
+
+
+def _check_lengths(archive: zipfile.ZipFile, num_actions: int) -> None:
+    """What the arrays' own headers show, before any array is read."""
+    length = {}
+    for name in CODES:
+        member, offset, kind = locate(archive, name)
+        length[name] = (member.file_size - offset) // kind.itemsize
+    states, rows, entries = length["rewards"], length["actions"], length["successors"]
+    _check_actions(num_actions, rows)
+    _check_fit(
+        terminal=length["terminal"] == states,
+        first_row=length["first_row"] == states + 1,
+        action_rewards=length["action_rewards"] in (0, rows),
+        distribution=length["distribution"] == rows,
+        probabilities=length["probabilities"] == entries,
+        transition_rewards=length["transition_rewards"] in (0, entries),
+        start_states=length["start_states"] <= states,
+        start_probabilities=length["start_probabilities"] == length["start_states"],
+    )
+
+
+def _check_actions(num_actions: int, rows: int) -> None:
+    """Whatever lists the actions would take memory that nothing in the file accounts for."""
+    if num_actions > min(rows + MAX_UNUSED_ACTIONS, MAX_ENTRIES):
+        raise ModelError(
+            f"it has {num_actions:,} actions but only {rows:,} pairs of a state and an action; the "
+            f"limit is {MAX_UNUSED_ACTIONS:,} more actions than pairs"
+        )
+
+
+def _check_fit(**arrays: bool) -> None:
+    for name, fits in arrays.items():
+        if not fits:
+            raise ModelError(f"the array {name} does not fit the others")
+
+
 def locate(archive: zipfile.ZipFile, name: str) -> tuple[zipfile.ZipInfo, int, Any]:
     """An array's member, where its elements begin within that, and their type."""
     np, member = require("numpy", "an .npz file"), archive.getinfo(f"{name}.npy")
     with archive.open(member) as file:
-        np.lib.format.read_magic(file)
-        shape, _, kind = np.lib.format.read_array_header_1_0(file)
-        offset = file.tell()
+        top = io.BytesIO(file.read(4096))  # whatever length the header claims
+    # Version 3 differs from 2 only in how it spells the names of a record's fields.
+    npy = np.lib.format
+    read_header = (
+        npy.read_array_header_1_0 if npy.read_magic(top) == (1, 0) else npy.read_array_header_2_0
+    )
+    (shape, _, kind), offset = read_header(top), top.tell()
     if len(shape) != 1 or kind.newbyteorder("=") != np.dtype(CODES[name]):
         raise ModelError(f"{name} must be a vector of {np.dtype(CODES[name])}, not {shape} {kind}")
     if name == "rewards":
@@ -117,8 +172,6 @@ def read_array(archive: zipfile.ZipFile, name: str) -> Any:
 
 def checked(rows: Rows, **settings: Any) -> MDP:
     """The model with these rows, which must pass what any model's must."""
-    if rows.num_actions > MAX_ENTRIES:
-        raise ModelError(f"a model has at most {MAX_ENTRIES:,} actions")
     settings["num_actions"] = rows.num_actions
     fast = accelerated("reading")
     if not (fast and fast.is_canonical(rows)):
@@ -164,6 +217,12 @@ def _packed_anew(rows: Rows, settings: dict[str, Any]) -> MDP:
     ends = np.cumsum(lengths)
     if (total := int(lengths.sum())) > MAX_ENTRIES:
         raise ModelError(f"a model has at most {MAX_ENTRIES:,} transitions")
+    stored = len(a["successors"]) + len(lengths)
+    if accelerated("reading") and total > max(MAX_SHARING * stored, FEW_ENTRIES):
+        raise ModelError(  # C has found a fault, and only the wording of it is lost
+            f"its arrays were altered or damaged, and their {total:,} transitions are too many to "
+            "mend; save the model again"
+        )
     begins = ends - lengths
     entries = np.arange(total) + np.repeat(a["first_entry"][a["distribution"]] - begins, lengths)
     means = a["action_rewards"] if len(a["action_rewards"]) else np.zeros(len(lengths))
@@ -186,23 +245,15 @@ def _packed_anew(rows: Rows, settings: dict[str, Any]) -> MDP:
 
 
 def _check_layout(np: Any, a: dict[str, Any]) -> None:
-    states, rows, entries = len(a["rewards"]), len(a["actions"]), len(a["successors"])
-
     def climbs(name: str, end: int, least: int) -> bool:
         offsets = a[name].astype(np.int64)
         ends = offsets[:1].tolist() + offsets[-1:].tolist()
         return ends == [0, end] and bool((np.diff(offsets) >= least).all())
 
     known = (a["distribution"] >= 0) & (a["distribution"] < len(a["first_entry"]) - 1)
-    sound = {
-        "terminal": len(a["terminal"]) == states and (a["terminal"] <= 1).all(),
-        "first_row": len(a["first_row"]) == states + 1 and climbs("first_row", rows, 0),
-        "action_rewards": len(a["action_rewards"]) in (0, rows),
-        "first_entry": climbs("first_entry", entries, 1),
-        "distribution": len(a["distribution"]) == rows and known.all(),
-        "probabilities": len(a["probabilities"]) == entries,
-        "transition_rewards": len(a["transition_rewards"]) in (0, entries),
-    }
-    for name, fits in sound.items():
-        if not fits:
-            raise ModelError(f"the array {name} does not fit the others")
+    _check_fit(
+        terminal=(a["terminal"] <= 1).all(),
+        first_row=climbs("first_row", len(a["actions"]), 0),
+        first_entry=climbs("first_entry", len(a["successors"]), 1),
+        distribution=known.all(),
+    )
