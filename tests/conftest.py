@@ -22,7 +22,8 @@ def cli(capsys, monkeypatch):
     """Runs a command line, and returns its exit status, output and messages."""
 
     def run(*argv, stdin=""):
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
+        data = stdin if isinstance(stdin, bytes) else stdin.encode()
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
         status = main([str(argument) for argument in argv])
         return (status, *capsys.readouterr())
 

@@ -15,7 +15,7 @@ from .printed import Figure
 # What Matlab, NumPy and JSON put around numbers.
 DECORATION = re.compile(r"^\s*(\w+\s*=|Columns? \d.*)|[#%].*|\barray\b|[][(){},;\"]")
 NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d{1,3})?|inf|nan)", re.I | re.A)
-BLANKS = ("x", "null", "none")
+BLANKS = ("x", "null", "none", "na")
 # By default, as shares of the largest utility if that is below 1.
 POLICY_TOLERANCE, UTILITY_TOLERANCE = 1e-6, 1e-3
 FIVE_DIGITS = 5e-5  # the relative rounding of Matlab's display

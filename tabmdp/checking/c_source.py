@@ -5,6 +5,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from ..files import decoded
+
 COMMENT_OR_STRING = re.compile(
     r"""/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""", re.S
 )
@@ -32,7 +34,7 @@ class Source:
 
     @cached_property
     def text(self) -> str:
-        return self.path.read_text("utf-8-sig", errors="replace")
+        return decoded(self.path.read_bytes(), errors="replace")
 
     @cached_property
     def includes(self) -> list[str]:

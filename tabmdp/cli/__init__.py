@@ -1,13 +1,13 @@
 """The command line. Exit 0 on success, 1 when a check finds a fault, 2 on bad input."""
 
 import argparse
-import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from .. import __version__
 from ..pure import ModelError
+from . import streams
 
 # Each command: the module and function that add its arguments and set `run`, and its summary.
 # Only the chosen one is imported.
@@ -29,22 +29,24 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = _parse(list(sys.argv[1:] if argv is None else argv))
+    streams.prepare()
     try:
-        status: int | None = arguments.run(arguments)
-        sys.stdout.flush()
+        try:
+            arguments = _parse(list(sys.argv[1:] if argv is None else argv))
+            return int(arguments.run(arguments) or 0)
+        finally:
+            streams.flush(sys.stdout)
     except (ModelError, ImportError) as fault:
-        print(f"tabmdp: {fault}", file=sys.stderr)
-        return 2
+        streams.complain(fault)
     except MemoryError:
-        print("tabmdp: the model does not fit in memory", file=sys.stderr)
-        return 2
+        streams.complain("the model does not fit in memory")
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:  # as after `| head`; Python would complain again as it exits
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # as after `| head`
         return 141
-    return status or 0
+    except OSError as fault:  # files that the user named are blamed where they are opened
+        streams.complain(f"{fault.filename or 'cannot write'}: {fault.strerror or fault}")
+    return 2
 
 
 def _parse(argv: list[str]) -> argparse.Namespace:

@@ -1,6 +1,5 @@
 """`tabmdp check`: on folders of C, or on a model and files of answers."""
 
-import io
 import json
 import sys
 from argparse import ArgumentParser, Namespace
@@ -12,7 +11,7 @@ from ..checking import reports
 from ..checking.answers import Judge, parse_figures
 from ..checking.folders import check_folders
 from ..checking.printed import Figure
-from ..formats.files import blaming, read_text, write_text
+from ..files import as_path, blaming, check_writable, read_text, reading, write_text
 from ..pure import MDP, ModelError
 from ..pure.checks import check_positive
 from . import options
@@ -42,8 +41,6 @@ def check(parser: ArgumentParser) -> None:
 
 
 def run(given: Namespace) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a folder's name may be anything
     if given.policy is None and given.utilities is None:
         return _check_code(given)
     return _check_answers(given)
@@ -51,6 +48,8 @@ def run(given: Namespace) -> int:
 
 def _check_code(given: Namespace) -> int:
     names = _folders(given)
+    if given.save_worlds is not None:
+        _check_folder(as_path(given.save_worlds))
     results = []
     with progress_line() as show, closing(check_folders([Path(n) for n in names])) as checks:
         for verdicts in checks:
@@ -90,6 +89,12 @@ def _folders(given: Namespace) -> list[str]:
     return folders
 
 
+def _check_folder(folder: Path) -> None:
+    """That worlds can be saved there. It is made only once there is one."""
+    place = folder.absolute() / "world.mdp"
+    check_writable(next(each for each in (place, *place.parents) if each.parent.exists()))
+
+
 def _save(path: Path, text: str) -> None:
     with blaming(path):
         if path.exists() and read_text(path) != text:
@@ -120,6 +125,5 @@ def _check_answers(given: Namespace) -> int:
 
 
 def _read(path: str, mdp: MDP) -> Sequence[Figure]:
-    with blaming("standard input" if path == "-" else path):
-        text = sys.stdin.buffer.read().decode("utf-8-sig") if path == "-" else read_text(Path(path))
+    with reading(path) as text:
         return parse_figures(text, mdp)

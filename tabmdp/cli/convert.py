@@ -3,9 +3,9 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
-from pathlib import Path
 
-from ..formats import SUFFIXES, save
+from ..files import check_writable
+from ..formats import SUFFIXES, model_suffix, save
 from ..pure import MDP
 from ..pure.checks import check_gamma
 from . import options
@@ -18,11 +18,13 @@ def convert(parser: ArgumentParser) -> None:
 
 
 def _run(arguments: Namespace) -> None:
+    suffix = model_suffix(arguments.output)
+    check_writable(arguments.output)
     mdp = options.model_from(arguments)
     if arguments.gamma is not None:
         mdp = replace(mdp, gamma=check_gamma(arguments.gamma))
     save(mdp, arguments.output)
-    if lost := _left_out(mdp, Path(arguments.output).suffix.lower()):
+    if lost := _left_out(mdp, suffix):
         print(f"tabmdp: {arguments.output} does not keep {', '.join(lost)}", file=sys.stderr)
 
 

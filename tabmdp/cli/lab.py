@@ -4,8 +4,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
+from ..files import reading
 from ..formats import load
-from ..formats.files import blaming
 from ..formats.lab import parse_policy
 from ..pure import MDP, ModelError, QLearningAgent
 from ..pure.simulator import Agent
@@ -88,8 +88,8 @@ def add_arguments(parser: ArgumentParser, *positionals: str) -> None:
 def read_policy(mdp: MDP) -> list[int]:
     if sys.stdin.isatty():
         raise ModelError("the policy comes from standard input: add `< FILE.policy`")
-    with blaming("standard input"):
-        return parse_policy(sys.stdin.buffer.read().decode("utf-8-sig"), mdp)
+    with reading("-") as text:
+        return parse_policy(text, mdp)
 
 
 def simulate(mdp: MDP, agent: Agent, given: Namespace) -> None:

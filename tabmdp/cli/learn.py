@@ -65,6 +65,9 @@ def _run(arguments: Namespace) -> None:
     if arguments.csv and len(agents) > 1:
         raise ModelError("--csv holds one agent's curves; for several, use --json")
     if arguments.plot is not None:
+        options.check_apart(
+            arguments.plot, {"the model": arguments.model, "the policy": arguments.policy}
+        )
         check_plot(arguments.plot)
     mdp = options.model_from(arguments)
     policy = None if arguments.policy is None else load_policy(arguments.policy, mdp)

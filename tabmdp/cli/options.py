@@ -1,5 +1,6 @@
 """Arguments that several commands share."""
 
+import os
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, _ActionsContainer
 
@@ -42,6 +43,19 @@ def model_from(arguments: Namespace) -> MDP:
     if shape := vars(arguments).get("shape"):  # `check` has no such option
         mdp = with_shape(mdp, *shape)
     return mdp if arguments.rho is None else mdp.with_adversary(arguments.rho)
+
+
+def check_apart(output: str | None, others: dict[str, str | None]) -> None:
+    """Refuse an output that would replace one of the command's other files."""
+    for role, other in others.items():
+        if output and other and _is_same(output, other):
+            raise ModelError(f"{output} is {role}; they must be different files")
+
+
+def _is_same(one: str, other: str) -> bool:
+    if os.path.exists(one) and os.path.exists(other):
+        return os.path.samefile(one, other)
+    return os.path.realpath(one) == os.path.realpath(other)
 
 
 def add_backend(parser: ArgumentParser) -> None:

@@ -13,9 +13,7 @@ def print_picture(subject: object, **part: Any) -> None:
 
 
 def print_text(text: str, end: str = "\n") -> None:
-    """A name that the output's encoding lacks is escaped."""
-    encoding = sys.stdout.encoding
-    print(text.encode(encoding, "backslashreplace").decode(encoding), end=end, flush=True)
+    print(text, end=end, flush=True)
 
 
 def is_screen() -> bool:

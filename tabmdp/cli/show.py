@@ -1,14 +1,13 @@
 """`tabmdp show`."""
 
-import os
 import sys
 from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
 
 from .. import views
+from ..files import blaming, check_writable, write_text
 from ..formats import load_policy
-from ..formats.files import blaming, write_text
 from ..pure import MDP, ModelError
 from ..solving import evaluate, solve
 from . import options
@@ -56,10 +55,12 @@ def _check_outputs(arguments: Namespace) -> str:
     steps = arguments.plot is not None or suffix.startswith(".htm")
     if steps and (arguments.policy is not None or arguments.rewards):
         raise ModelError("--policy and --rewards are for still pictures: the terminal, or .svg")
-    files = arguments.model, arguments.policy, arguments.out, arguments.plot
-    paths = [os.path.realpath(file) for file in files if file is not None]
-    if len(set(paths)) < len(paths):
-        raise ModelError("the model, --policy, --out and --plot must be different files")
+    inputs = {"the model": arguments.model, "the policy": arguments.policy}
+    options.check_apart(arguments.out, inputs | {"the plot": arguments.plot})
+    options.check_apart(arguments.plot, inputs)
+    for path in arguments.out, arguments.plot:
+        if path is not None:
+            check_writable(path)
     return suffix
 
 

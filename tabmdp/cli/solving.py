@@ -1,20 +1,18 @@
 """`tabmdp solve` and `tabmdp evaluate`."""
 
-import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
-from io import StringIO
 from typing import Any
 
 from .. import solving
 from ..criteria import AverageResult, HorizonResult, solve_average, solve_horizon
 from ..extras import require
-from ..formats import load_policy, result_suffix, save_result
-from ..formats.files import blaming
+from ..files import check_writable, reading
+from ..formats import result_suffix, save_result
 from ..formats.policies import parse_any_policy
 from ..formats.results import AnyResult, to_csv, to_json
-from ..pure import MDP, ModelError
+from ..pure import ModelError
 from ..solving.checkpoints import CHECKPOINT_SECONDS
 from . import options
 from .pictures import print_picture
@@ -66,7 +64,8 @@ def evaluate(parser: ArgumentParser) -> None:
     def run(arguments: Namespace) -> None:
         _check_output(arguments)
         mdp = options.model_from(arguments)
-        policy = _policy(arguments.policy, mdp)
+        with reading(arguments.policy) as text:
+            policy = parse_any_policy(text, mdp)
         _report(_watched(solving.evaluate, mdp, policy, **_settings(arguments)), arguments)
 
     _add_arguments(parser)
@@ -87,7 +86,7 @@ def _solve_on_ranks(arguments: Namespace) -> None:
     try:
         if arguments.shape is not None:
             raise ModelError("--mpi takes no --shape")
-        cluster.agree(comm, lambda: _check_output(arguments))
+        cluster.agree(comm, lambda: _check_output(arguments) if comm.rank == 0 else None)
         world = {"side": options.side_from(arguments), "rho": arguments.rho}
         settings = _settings(arguments) | _resuming(arguments) | world
         result = _watched(cluster.solve, arguments.model, comm, **settings)
@@ -117,10 +116,11 @@ def _add_arguments(parser: ArgumentParser) -> None:
 def _check_output(arguments: Namespace) -> None:
     """Before the work, rather than after it."""
     if arguments.output is not None:
-        result_suffix(arguments.output)
-        paths = arguments.output, arguments.model
-        if all(map(os.path.exists, paths)) and os.path.samefile(*paths):
-            raise ModelError(f"{arguments.output} is the model; write the result to another file")
+        given = vars(arguments)
+        result_suffix(arguments.output, staged=given.get("horizon") is not None)
+        others = {"the model": arguments.model, "the checkpoint": given.get("checkpoint")}
+        options.check_apart(arguments.output, others)
+        check_writable(arguments.output)
 
 
 def _settings(arguments: Namespace, criterion: str = "", *taken: str) -> dict[str, Any]:
@@ -128,14 +128,6 @@ def _settings(arguments: Namespace, criterion: str = "", *taken: str) -> dict[st
         if taken and key not in taken and vars(arguments).get(key) is not None:
             raise ModelError(f"{criterion} takes no --{key}")
     return {key: vars(arguments)[key] for key in taken or SETTINGS}
-
-
-def _policy(path: str, mdp: MDP) -> list[int]:
-    if path != "-":
-        return load_policy(path, mdp)
-    with blaming("standard input"):
-        text = sys.stdin.buffer.read().decode("utf-8-sig")
-        return parse_any_policy(StringIO(text, newline=None).read(), mdp)
 
 
 def _watched(function: Callable[..., AnyResult], *inputs: object, **settings: object) -> AnyResult:
@@ -151,7 +143,9 @@ def _report(result: AnyResult, arguments: Namespace) -> None:
     if arguments.json:
         print(to_json(result))
     elif arguments.csv:
-        sys.stdout.buffer.writelines(map(str.encode, to_csv(result)))
+        sys.stdout.buffer.writelines(
+            rows.encode(errors="backslashreplace") for rows in to_csv(result)
+        )
     elif arguments.output is not None:
         save_result(result, arguments.output)
         print(_summary(result), file=sys.stderr)

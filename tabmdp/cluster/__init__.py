@@ -5,11 +5,12 @@ from array import array
 from collections.abc import Sequence
 from typing import Any
 
+from ..files import FilePath
 from ..pure import MDP, ModelError
 from ..pure.checks import check_count
 from ..result import Result
 from ..solving import discount, guess
-from ..solving.checkpoints import CHECKPOINT_SECONDS, Checkpoint, FilePath, Identity
+from ..solving.checkpoints import CHECKPOINT_SECONDS, Checkpoint, Identity
 from ..solving.interface import Iterate
 from ..solving.solutions import Solution, check_tolerance, utilities_of
 from ..solving.stopping import Goal, Progress

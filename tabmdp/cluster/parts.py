@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..extras import require
+from ..files import FilePath, blaming
 from ..formats import archive, load
-from ..formats.files import FilePath, blaming
 from ..pure import MDP, ModelError
 from ..pure.checks import check_count
 from ..pure.storage.names import Names

@@ -3,16 +3,18 @@
 Each format's module is imported when it is first needed, which keeps `import tabmdp` quick.
 """
 
-from collections.abc import Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Mapping, Sequence, Set
+from contextlib import suppress
+from itertools import chain
+from typing import TYPE_CHECKING, Any
 
+from ..arguments import check_model
 from ..criteria import HorizonResult
+from ..files import FilePath, as_path, blaming, read_text, replacing, write_text
 from ..pure import MDP, ModelError
 from ..pure.checks import check_count
 from ..worlds import BUILT_IN, grid
 from . import lab
-from .files import FilePath, blaming, read_text, replacing, write_text
 
 if TYPE_CHECKING:
     from .results import AnyResult
@@ -23,11 +25,12 @@ SUFFIXES = ".mdp, .grid, .csv or .npz"
 def load(source: FilePath) -> MDP:
     """A built-in world ("4x3", "16x4", "catmouse"), or the model in a file.
 
-    A file without one of the other suffixes is read as the lab's `.mdp`.
+    A file without one of the other suffixes is read as `.csv` if it has such a header, and else
+    as the lab's `.mdp`.
     """
     if isinstance(source, str) and source in BUILT_IN:
         return BUILT_IN[source]()
-    path = Path(source)
+    path = as_path(source)
     suffix = path.suffix.lower()
     with blaming(path):
         if not path.exists():
@@ -42,21 +45,30 @@ def load(source: FilePath) -> MDP:
             return parse_csv(read_text(path))
         if suffix == ".grid":
             return grid(read_text(path))
-        try:
-            return lab.parse_mdp(read_text(path))
-        except (ModelError, UnicodeDecodeError) as fault:
-            if suffix == ".mdp":
-                raise
-            raise ModelError(f"its suffix is not {SUFFIXES}; read as .mdp, {fault}") from None
+        return (lab.parse_mdp if suffix == ".mdp" else _parse_unlabelled)(read_text(path))
+
+
+def _parse_unlabelled(text: str) -> MDP:
+    from .sheets import NoHeaderError
+    from .transitions import parse_csv
+
+    with suppress(NoHeaderError):
+        return parse_csv(text)
+    try:
+        return lab.parse_mdp(text)
+    except ModelError as fault:
+        raise ModelError(
+            f"its suffix is not {SUFFIXES}, and it has no table's header; read as .mdp, {fault}"
+        ) from None
 
 
 def save(mdp: MDP, path: FilePath) -> None:
     """Write the model, completely or not at all. A format that cannot hold it says so."""
     if not isinstance(mdp, MDP):
         raise ModelError("save takes a model and then a path; for a result, use save_result")
-    path = Path(path)
+    path, suffix = as_path(path), model_suffix(path)
     with blaming(path):
-        match path.suffix.lower():
+        match suffix:
             case ".mdp":
                 write_text(path, lab.format_mdp(mdp))
             case ".grid":
@@ -72,31 +84,42 @@ def save(mdp: MDP, path: FilePath) -> None:
 
                 with replacing(path) as file:
                     write_npz(mdp, file)
-            case _:
-                raise ModelError(f"the suffix must be {SUFFIXES}")
+
+
+def model_suffix(path: FilePath) -> str:
+    if (suffix := as_path(path).suffix.lower()) not in (".mdp", ".grid", ".csv", ".npz"):
+        raise ModelError(f"{path}: the suffix must be {SUFFIXES}")
+    return suffix
 
 
 def save_result(result: "AnyResult", path: FilePath) -> None:
     """Write a result as `.json` or `.csv`, or just its policy as the lab's `.policy`."""
-    from .results import to_csv, to_json
+    from .results import AnyResult, json_pieces, to_csv
 
-    suffix = result_suffix(path)
-    with blaming(path):
-        if suffix == ".json":
-            write_text(Path(path), [to_json(result), "\n"])
-        elif suffix == ".csv":
-            write_text(Path(path), to_csv(result))
-        elif isinstance(result, HorizonResult):
-            raise ModelError(
-                "a .policy file cannot hold a policy for each stage; use .json or .csv"
+    path, suffix = as_path(path), result_suffix(path, staged=isinstance(result, HorizonResult))
+    policy: Any = getattr(result, "policy", None)  # a learner has one too
+    if suffix == ".policy" and policy is not None:
+        save_policy(policy, path)
+    elif isinstance(result, AnyResult):
+        with blaming(path):
+            write_text(
+                path, to_csv(result) if suffix == ".csv" else chain(json_pieces(result), "\n")
             )
-        else:
-            write_text(Path(path), (f"{action}\n" for action in result.policy))
+    else:
+        raise ModelError(
+            f"save_result takes what solve or evaluate returns, not {type(result).__name__}; for a "
+            "model use save, and for what learn returns its to_json() or to_csv()"
+        )
 
 
-def result_suffix(path: FilePath) -> str:
-    if (suffix := Path(path).suffix.lower()) not in (".json", ".csv", ".policy"):
+def result_suffix(path: FilePath, staged: bool) -> str:
+    """`staged` says that the result has a policy for each stage."""
+    if (suffix := as_path(path).suffix.lower()) not in (".json", ".csv", ".policy"):
         raise ModelError(f"{path}: a result's suffix must be .json, .csv or .policy")
+    if staged and suffix == ".policy":
+        raise ModelError(
+            f"{path}: a .policy file cannot hold a policy for each stage; use .json or .csv"
+        )
     return suffix
 
 
@@ -104,11 +127,16 @@ def load_policy(path: FilePath, mdp: MDP) -> list[int]:
     """The policy in a result's JSON or CSV, or in the lab's `.policy`, checked for the model."""
     from .policies import parse_any_policy
 
+    path = as_path(path)
+    check_model(mdp)
     with blaming(path):
-        return parse_any_policy(read_text(Path(path)), mdp)
+        return parse_any_policy(read_text(path), mdp)
 
 
 def save_policy(policy: Sequence[int], path: FilePath) -> None:
     """Write an action's number for each state, as the lab does."""
+    if not isinstance(policy, Iterable) or isinstance(policy, Mapping | Set | str):
+        raise ModelError(f"save_policy takes a list of actions, not {type(policy).__name__}")
+    path = as_path(path)
     with blaming(path):
-        write_text(Path(path), (f"{check_count('an action', action)}\n" for action in policy))
+        write_text(path, (f"{check_count('an action', action)}\n" for action in policy))

@@ -8,6 +8,7 @@ from functools import cache
 from itertools import accumulate, chain
 
 from ..extras import accelerated
+from ..files import at_lines
 from ..pure import MDP, ModelError
 from ..pure.checks import check_policy
 from ..pure.storage.building import check_size
@@ -15,7 +16,6 @@ from ..pure.storage.numerals import parse_number
 from ..pure.storage.packing import RowError
 from ..pure.storage.sources import Table
 from ..worlds.backends import build_mdp
-from .files import at_lines
 
 MAX_TABLE = 100_000_000  # probabilities in a file that we write, zeros included: 200 MB or more
 

@@ -1,20 +1,46 @@
-"""The names of states and actions in JSON, where a tuple is a list."""
+"""JSON for long lists, and for the names of states and actions, where a tuple is a list."""
 
+import json
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from numbers import Integral
 from typing import Any
 
 from ..pure import ModelError
 
+PIECE = 20_000  # entries for one call into C, such as `json.dumps`, which is deaf to Ctrl-C
+
+
+def dumped(value: Any) -> Iterator[str]:
+    """The text of a strict `json.dumps`, in pieces."""
+    if isinstance(value, dict) and value:
+        for place, (key, entry) in enumerate(value.items()):
+            yield f"{', ' if place else '{'}{json.dumps(key)}: "
+            yield from dumped(entry)
+        yield "}"
+    elif isinstance(value, list) and value and isinstance(value[0], list):
+        for place, entry in enumerate(value):
+            yield ", " if place else "["
+            yield from dumped(entry)
+        yield "]"
+    elif isinstance(value, list) and value:
+        for first in range(0, len(value), PIECE):
+            yield ", " if first else "["
+            yield json.dumps(value[first : first + PIECE], allow_nan=False)[1:-1]
+        yield "]"
+    else:
+        yield json.dumps(value, allow_nan=False)
+
 
 def to_json(names: Sequence[Hashable] | None, kind: str) -> list[Hashable] | None:
     """Strings, numbers, None and tuples of them are kept; any other name becomes its text."""
     if names is None:
         return None
-    plain = list(map(_plain, names))
-    if len(set(plain)) < len(plain):
+    plain, different = list(map(_plain, names)), set()
+    for first in range(0, len(plain), PIECE):
+        different.update(plain[first : first + PIECE])
+    if len(different) < len(plain):
         raise ModelError(f"two {kind}s have names with the same text; rename one")
     return plain
 

@@ -5,13 +5,15 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import product
 from typing import Any
 
+from ..files import at_lines
 from ..named import unavailable, unknown_state
 from ..pure import MDP, ModelError
 from ..pure.checks import check_policy
 from . import lab, naming
-from .files import at_lines
+from .columns import check_policy_columns
+from .labels import canonical, find
 from .results import VERSION
-from .sheets import canonical, labels_of, read_sheet
+from .sheets import labels_of, read_sheet
 from .transitions import HEADINGS
 
 PER_STAGE = "this is a finite horizon's result, with a policy for each stage instead of one"
@@ -34,14 +36,15 @@ class _Choices:
         self.states, self.actions = ({t: n for n, t in enumerate(x)} for x in (states, actions))
 
     def add(self, state_label: str, action_label: str) -> None:
-        state = _find(self.states, state_label)
+        state = find(self.states, state_label)
         if state < 0:
             raise unknown_state(self.mdp, state_label)
         if state in self.chosen:
             raise ModelError(f"{self.mdp.names.state(state)} is listed twice; keep one")
-        action, available = _find(self.actions, action_label), self.mdp.actions(state)
-        if action < 0 and action_label.isdecimal() and not any(map(str.isdecimal, self.actions)):
-            action = int(action_label[:18])  # no name is a number, so this can only be one
+        action, available = find(self.actions, action_label), self.mdp.actions(state)
+        number = canonical(action_label) if action < 0 else ""
+        if number.isdecimal() and not any(canonical(a).isdecimal() for a in self.actions):
+            action = int(number[:18])  # no name is a number, so this can only be one
         if available and action not in available:
             raise unavailable(self.mdp, state, action_label)
         self.chosen[state] = action if available else 0
@@ -53,15 +56,10 @@ class _Choices:
         return [self.chosen.get(state, 0) for state in mdp.states]
 
 
-def _find(numbers: dict[str, int], label: str) -> int:
-    return numbers[label] if label in numbers else numbers.get(canonical(label), -1)
-
-
 def _from_csv(text: str, mdp: MDP) -> list[int]:
-    headings = {"state": HEADINGS["state"], "action": "(best|optimal)?action", "stage": "stage"}
+    headings = {"state": HEADINGS["state"], "action": "(best|optimal)?action"}
     sheet = read_sheet(text, headings, ["state", "action"])
-    if "stage" in sheet.columns:
-        raise ModelError(PER_STAGE)
+    check_policy_columns(sheet)
     choices = _Choices(
         mdp,
         labels_of(mdp.state_names, mdp.num_states, "state"),
@@ -80,7 +78,7 @@ def _from_csv(text: str, mdp: MDP) -> list[int]:
 def _from_json(text: str, mdp: MDP) -> list[int]:
     try:
         given = json.loads(text)
-    except (ValueError, RecursionError) as fault:
+    except ValueError as fault:
         raise ModelError(f"this JSON is damaged or cut short: {fault}") from None
     fields: dict[str, Any] = given if isinstance(given, dict) else {"policy": given}
     if fields.get("version", VERSION) != VERSION:
@@ -88,10 +86,14 @@ def _from_json(text: str, mdp: MDP) -> list[int]:
     if "horizon" in fields:
         raise ModelError(PER_STAGE)
     policy = fields.get("policy")
-    if not isinstance(policy, list) or not set(map(type, policy)) <= {int}:
+    if not isinstance(policy, list) or not all(map(_is_whole, policy)):
         raise ModelError('"policy" must be a list with the number of an action for each state')
 
-    return _renumbered(policy, fields, mdp)
+    return _renumbered(list(map(int, policy)), fields, mdp)
+
+
+def _is_whole(number: object) -> bool:
+    return type(number) is int or (type(number) is float and number.is_integer())
 
 
 def _renumbered(policy: list[int], fields: dict[str, Any], mdp: MDP) -> list[int]:

@@ -3,7 +3,6 @@
 In JSON, walls and unvisited states are null, and infinities "inf" and "-inf".
 """
 
-import json
 import math
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -29,6 +28,10 @@ def json_utilities(mdp: MDP, utilities: Sequence[float | None]) -> list[float | 
 
 
 def to_json(result: AnyResult) -> str:
+    return "".join(json_pieces(result))
+
+
+def json_pieces(result: AnyResult) -> Iterator[str]:
     mdp = result.mdp
     fields: dict[str, Any] = {"version": VERSION}
     if isinstance(result, HorizonResult):
@@ -45,7 +48,7 @@ def to_json(result: AnyResult) -> str:
     for kind, names in ("state", mdp.state_names), ("action", mdp.action_names):
         if names:
             fields[f"{kind}_names"] = naming.to_json(names, kind)
-    return json.dumps(fields, allow_nan=False)
+    return naming.dumped(fields)
 
 
 def to_csv(result: AnyResult) -> Iterator[str]:

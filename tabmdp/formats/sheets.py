@@ -6,20 +6,24 @@ import math
 import re
 from array import array
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, compress, count
+from itertools import chain, compress, count, product, starmap
 from operator import not_
 from typing import NamedTuple, cast
 from unicodedata import normalize
 
 from ..extras import accelerated
+from ..files import at_lines
 from ..pure import ModelError
 from ..pure.storage.numerals import GROUPED, ambiguous, parse_number
-from .files import at_lines
+from .labels import MISSING
 
 DELIMITERS = ",;\t|"
 MAX_TITLE_LINES = 50
 FORMULA = re.compile(r"'*[=+\-@]")  # a spreadsheet runs such a cell, unless ' comes first
-INTEGER = re.compile(r"(0|-?[1-9][0-9]{0,17})(?:[.,]0+)?")  # pandas writes 3.0 beside empty cells
+
+
+class NoHeaderError(ModelError):
+    """Nothing in the text is like the table's header."""
 
 
 class Column(NamedTuple):
@@ -35,6 +39,10 @@ class Column(NamedTuple):
         """The rows of the texts that are chosen."""
         return list(compress(count(), map(chosen.__getitem__, self.codes))) if any(chosen) else []
 
+    def is_text(self) -> bool:
+        """Whether a ' marks some cell as text, which is then no number."""
+        return "'" in "".join(self.texts) and self.labels() != list(map(str.strip, self.texts))
+
     def labels(self) -> list[str]:
         """The texts, as they were before `quoted`."""
         labels = list(map(str.strip, self.texts))
@@ -43,9 +51,18 @@ class Column(NamedTuple):
         return [text[1:] if text[:1] == "'" and FORMULA.match(text) else text for text in labels]
 
 
+class Header(NamedTuple):
+    lines: range  # a quoted heading may hold a line break
+    delimiter: str
+    cells: list[str]
+    places: dict[str, int]  # of the columns that were asked for
+
+
 class Sheet(NamedTuple):
+    header: int  # its line
     lines: Sequence[int]  # [row]
     columns: dict[str, Column]
+    others: list[tuple[str, Column]]  # the remaining ones that have a heading
     delimiter: str
 
     def fault(self, name: str, code: int, message: object) -> ModelError:
@@ -53,7 +70,7 @@ class Sheet(NamedTuple):
         return at_lines([self.lines[list(self.columns[name].codes).index(code)]], message)
 
     def numbers(self, *names: str) -> list[Sequence[float]]:
-        """For each of these columns the values of its texts. An empty one is NaN."""
+        """For each of these columns the values of its texts. A missing one is NaN."""
         written = "\n".join(chain.from_iterable(self.columns[name].texts for name in names))
         comma = "," in written
         if comma or self.delimiter == ";":
@@ -66,7 +83,9 @@ class Sheet(NamedTuple):
             return quickly
         values = array("d")
         try:
-            values.extend(parse_number(t, comma) if t.strip() else math.nan for t in texts)
+            values.extend(
+                math.nan if t.strip() in MISSING else parse_number(t, comma) for t in texts
+            )
         except ModelError as fault:
             raise self.fault(name, len(values), f"the {name} {fault}") from None
         return values
@@ -113,48 +132,69 @@ def read_sheet(text: str, headings: Mapping[str, str], required: Sequence[str]) 
         raise ModelError("this is not UTF-8 text; save it as CSV in UTF-8")
     text = normalize("NFC", text)  # an accent is one name, however it was typed
     top = text[:100_000].split("\n")[:MAX_TITLE_LINES]
-    line, delimiter, cells, places = _find_header(top, headings, required)
-    body = text[sum(len(part) + 1 for part in top[:line]) :]
-    arguments = (body, delimiter, len(cells), list(places.values()), line + 1)
+    header = _find_header(top, headings, required)
+    body = text[sum(len(part) + 1 for part in top[: header.lines[-1]]) :]
+    _, delimiter, cells, places = _with_row_names(header, body)
+    others = [
+        place for place, cell in enumerate(cells) if cell.strip() and place not in places.values()
+    ]
+    arguments = (body, delimiter, len(cells), [*places.values(), *others], header.lines.stop)
     fast = accelerated("reading")
     needed = 1 + max(places[name] for name in required)
-    lines, columns = (fast and fast.split_sheet(*arguments)) or _split(*arguments, needed)
+    lines, split = (fast and fast.split_sheet(*arguments)) or _split(*arguments, needed)
     if not lines:
         raise ModelError("there are no rows below the header")
-    named = {name: Column(*column) for name, column in zip(places, columns, strict=True)}
-    return Sheet(lines, named, delimiter)
+    columns = starmap(Column, split)
+    named = {name: next(columns) for name in places}
+    rest = [(cells[place], next(columns)) for place in others]
+    return Sheet(header.lines.start, lines, named, rest, delimiter)
 
 
 def _find_header(
     lines: Sequence[str], headings: Mapping[str, str], required: Sequence[str]
-) -> tuple[int, str, list[str], dict[str, int]]:
-    """The header's line, the delimiter, the header's cells, and each column's place."""
-    nearest, fault = 1, ModelError(f"there is no header; add the line {','.join(required)}")
-    for number, line in enumerate(lines, 1):
-        for delimiter in DELIMITERS:
-            cells = next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True))
-            found = [
-                (name, place)
-                for place, cell in enumerate(cells)
-                for name, pattern in headings.items()
-                if re.fullmatch(pattern, _reduced(cell))
-            ]
-            places = dict(found)
-            missing = [name for name in required if name not in places]
-            if not missing and len(found) > len(places):
-                twice = next(name for name, place in found if places[name] != place)
-                raise at_lines([number], f"two columns could be the {twice}; rename one")
-            if not missing:
-                return number, delimiter, cells, places
-            if len(places) > nearest:
-                message = f"no column is headed {missing[0]!r}; they must be {', '.join(required)}"
-                nearest, fault = len(places), at_lines([number], message)
+) -> Header:
+    fault: ModelError = NoHeaderError(f"there is no header; add the line {','.join(required)}")
+    nearest = 1
+    for number, delimiter in product(range(1, len(lines) + 1), DELIMITERS):
+        onward = (line[:10_000] + "\n" for line in lines[number - 1 :])
+        reader = csv.reader(onward, delimiter=delimiter, skipinitialspace=True)
+        cells = next(reader)
+        found = [
+            (name, place)
+            for place, reduced in enumerate(map(_reduced, cells))
+            for name, pattern in headings.items()
+            if re.fullmatch(pattern, reduced)
+        ]
+        places = dict(found)
+        missing = [name for name in required if name not in places]
+        if not missing and len(found) > len(places):
+            twice = next(name for name, place in found if places[name] != place)
+            raise at_lines([number], f"two columns could be the {twice}; rename one")
+        if not missing:
+            return Header(range(number, number + reader.line_num), delimiter, cells, places)
+        if len(places) > nearest:
+            message = f"no column is headed {missing[0]!r}; they must be {', '.join(required)}"
+            nearest, fault = len(places), at_lines([number], message)
     raise fault
+
+
+def _with_row_names(header: Header, body: str) -> Header:
+    """R's write.table begins each row with its number in quotes, which the header leaves out."""
+    row = body[:10_000].partition("\n")[0]
+    cells = next(csv.reader([row], delimiter=header.delimiter))
+    if (
+        re.match(r'"\d+"', row)
+        and len(cells) == len(header.cells) + 1
+        and not row.endswith(('""', header.delimiter))
+    ):
+        places = {name: place + 1 for name, place in header.places.items()}
+        return header._replace(cells=["", *header.cells], places=places)
+    return header
 
 
 def _reduced(heading: str) -> str:
     """'Next State' and 'next_state' are both nextstate, s' is sprime, and units are dropped."""
-    heading = re.sub(r"\(.*\)", "", heading.strip().lower())
+    heading = re.sub(r"(?s)\(.*\)|(?<=.)\[.*\]", "", heading.strip().lower()[:200])
     return re.sub(r"[\W_]", "", re.sub(r"(?<=\w)['′’]$", "prime", heading).removeprefix("'"))
 
 
@@ -185,12 +225,6 @@ def _wrong_width(cells: int, width: int, delimiter: str) -> str:
     cure = f"put quotes around a cell that holds {delimiter!r}"
     advice = cure if cells > width else "is the file cut short, or a quote left open?"
     return f"the header has {width} cells, but this row has {cells}; {advice}"
-
-
-def canonical(label: str) -> str:
-    """3.0 is 3."""
-    whole = INTEGER.fullmatch(label)
-    return whole[1] if whole else label
 
 
 def labels_of(names: Sequence[Hashable] | None, size: int, kind: str) -> list[str]:

@@ -2,17 +2,19 @@
 
 import math
 import re
-from collections.abc import Hashable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 from ..extras import accelerated
+from ..files import at_lines
 from ..pure import MDP, ModelError
+from ..pure.storage.numerals import AS_DATE
 from ..pure.storage.packing import RowError
 from ..pure.storage.sources import Table
 from ..worlds.backends import build_mdp
 from . import grouping
-from .files import at_lines
-from .sheets import Sheet, canonical, labels_of, quoted, read_sheet
+from .columns import check_model_columns
+from .labels import MISSING, LabelError, Numbering, canonical, check_spellings, find, integers
+from .sheets import Sheet, labels_of, quoted, read_sheet
 
 HEADINGS = {
     "state": "(id)?(from|current|source)?(state|s)(from|id|name)?|from|source",
@@ -21,64 +23,28 @@ HEADINGS = {
     "probability": "(transition)?(probability|prob|p)|chance",
     "reward": "rewards?|r",
     "start": "start",
-    "terminated": "(is)?(terminated|terminal|done)",
 }
 REQUIRED = list(HEADINGS)[:5]
 END = "(end)"  # the name of the added terminal state
-MAX_GAPS = 1000  # unused numbers, beyond one for each used one; sparser numbers become names
-
-
-class Numbering(NamedTuple):
-    """What a column's labels stand for."""
-
-    numbers: dict[str, int]
-    names: list[Hashable] | None  # None if the labels are the numbers themselves
-    size: int
-
-    @classmethod
-    def of(cls, labels: Sequence[str]) -> "Numbering":
-        numbers = dict.fromkeys(labels, 0)
-        numbers.pop("", None)
-        values = _integers(list(numbers))
-        if values and min(values) >= 0 and max(values) < 2 * len(values) + MAX_GAPS:
-            return cls(dict(zip(numbers, values, strict=True)), None, max(values) + 1)
-        names: list[Hashable] = [*(sorted(set(values)) or numbers)]
-        place = dict(zip(names, range(len(names)), strict=True))
-        places = map(place.__getitem__, values or names)
-        return cls(dict(zip(numbers, places, strict=True)), names, len(names))
-
-
-def _integers(labels: list[str]) -> list[int]:
-    """The labels' values if all are integers, and else nothing. 007 is a name."""
-    written = "\n".join(labels) + "\n"
-    if re.search(r"[.,]0+\n", written):
-        written = re.sub(r"[.,]0+\n", "\n", written)
-    if re.search(r"[^-0-9\n]|\n(0[0-9]|-0)", "\n" + written) or len(written) > 19 * len(labels):
-        return []
-    try:
-        values = list(map(int, written.split()))
-    except ValueError:
-        return []
-    return values if len(values) == len(labels) else []
+DAYS = range(36_526, 73_051)  # the years 2000 to 2099, as a spreadsheet counts
 
 
 def parse_csv(text: str) -> MDP:
     sheet = read_sheet(text, HEADINGS, REQUIRED)
-    if "terminated" in sheet.columns:
-        raise ModelError(
-            "a column says which rows are terminal; remove it, and leave the next state empty "
-            "where an episode ends"
-        )
-    state_labels, action_labels, next_labels = (sheet.columns[n].labels() for n in REQUIRED[:3])
+    chances, rewards = sheet.numbers("probability", "reward")
+    check_model_columns(sheet, chances)
+    state_labels = sheet.columns["state"].labels()
     if "" in state_labels:
         raise sheet.fault(
             "state", state_labels.index(""), "the state is empty; give it in each row"
         )
-    states, actions = Numbering.of(state_labels), Numbering.of(action_labels)
+    states = _numbering(sheet, "state", state_labels)
+    next_labels = _next_labels(sheet, states, text)
+    action_labels = _action_labels(sheet, next_labels)
+    actions = _numbering(sheet, "action", action_labels)
     state_of = list(map(states.numbers.__getitem__, state_labels))
     action_of = [actions.numbers.get(label, -1) for label in action_labels]
     values = [state_of, action_of, _successors(sheet, next_labels, states)]
-    chances, rewards = sheet.numbers("probability", "reward")
 
     codes = [sheet.columns[name].codes for name in REQUIRED]
     fields = list(zip(codes, [*values, chances, rewards], strict=True))
@@ -91,7 +57,9 @@ def parse_csv(text: str) -> MDP:
     if repeated:
         message = "this row is listed twice; delete one, or add their probabilities into one row"
         raise _fault(sheet, repeated, message)
-    paid = _terminals(sheet, bare, fields, table) | ({states.size: 0.0} if ends else {})
+    paid = _terminals(sheet, bare, fields, table, states.size) | (
+        {states.size: 0.0} if ends else {}
+    )
     first = next((s for s in range(states.size) if table.has_rows(s) or s in paid), 0)
     try:
         return build_mdp(
@@ -109,6 +77,46 @@ def parse_csv(text: str) -> MDP:
         raise _explained(sheet, rows, fields, fault) from None
 
 
+def _numbering(sheet: Sheet, name: str, labels: list[str]) -> Numbering:
+    as_text = sheet.columns[name].is_text()
+    try:
+        if not as_text:
+            check_spellings(labels)
+    except LabelError as fault:
+        raise sheet.fault(name, labels.index(fault.label), f"the {name} {fault}") from None
+    return Numbering.of(labels, as_text)
+
+
+def _next_labels(sheet: Sheet, states: Numbering, text: str) -> list[str]:
+    """A word such as NA is an empty cell, unless a state has that name."""
+    labels = sheet.columns["next_state"].labels()
+    blanks = MISSING.intersection(labels)
+    for name in filter(states.numbers.__contains__, sorted(blanks)):
+        # R tells the name from the missing value by its quotes.
+        edge = re.escape(sheet.delimiter) + "\n"
+        if f'"{name}"' in text and re.search(f"[{edge}]{re.escape(name)}(?![^{edge}])", text):
+            message = (
+                f"the next state {name!r} is ambiguous: it is a state's name, and without quotes "
+                "a missing value. Rename the state, or leave missing cells empty"
+            )
+            raise sheet.fault("next_state", labels.index(name), message)
+    blanks = frozenset(label for label in blanks if label and label not in states.numbers)
+    return ["" if label in blanks else label for label in labels] if blanks else labels
+
+
+def _action_labels(sheet: Sheet, next_labels: list[str]) -> list[str]:
+    """A word such as NA is an empty cell, if all its rows are like a terminal's or a wall's."""
+    state, action, successor = (sheet.columns[name] for name in REQUIRED[:3])
+    labels = action.labels()
+    for blank in MISSING.intersection(labels) - {""}:
+        rows = action.rows_where([label == blank for label in labels])
+        own = set(map(state.cell, rows))
+        alone = len(state.rows_where([text.strip() in own for text in state.texts])) == len(own)
+        if alone and not any(next_labels[successor.codes[row]] for row in rows):
+            labels = ["" if label == blank else label for label in labels]
+    return labels
+
+
 def _successors(sheet: Sheet, labels: list[str], states: Numbering) -> list[int]:
     """The state of each label. An empty one is the added terminal."""
     known = states.numbers | {"": states.size}
@@ -116,7 +124,7 @@ def _successors(sheet: Sheet, labels: list[str], states: Numbering) -> list[int]
         return list(map(known.__getitem__, labels))
     except KeyError:
         known = {canonical(label): state for label, state in known.items()} | known
-    found = [known.get(label, known.get(canonical(label), -1)) for label in labels]
+    found = [find(known, label) for label in labels]
     if -1 in found:
         from difflib import get_close_matches
 
@@ -134,16 +142,19 @@ def _successors(sheet: Sheet, labels: list[str], states: Numbering) -> list[int]
 
 
 def _terminals(
-    sheet: Sheet, bare: list[int], fields: Sequence[grouping.Field], table: Table
+    sheet: Sheet, bare: list[int], fields: Sequence[grouping.Field], table: Table, nowhere: int
 ) -> dict[int, float]:
     """The reward of each terminal state, from the rows without an action. A wall's is empty."""
     paid: dict[int, float] = {}
     for row in bare:
-        number, _, _, chance, reward = (values[codes[row]] for codes, values in fields)
-        state, filled = int(number), [n for n in REQUIRED[2:] if sheet.columns[n].cell(row)]
+        number, _, successor, chance, reward = (values[codes[row]] for codes, values in fields)
+        state, filled = (
+            int(number),
+            [n for n in REQUIRED[3:] if sheet.columns[n].cell(row) not in MISSING],
+        )
         if filled == REQUIRED[3:] and chance == 1 and math.isfinite(reward) and state not in paid:
             paid[state], filled = reward, []
-        if filled or table.has_rows(state):
+        if filled or successor != nowhere or table.has_rows(state):
             raise _fault(
                 sheet,
                 [row],
@@ -158,7 +169,7 @@ def _starts(sheet: Sheet, state_of: list[int]) -> dict[int, float]:
     starts: dict[int, float] = {}
     if column := sheet.columns.get("start"):
         (chances,) = sheet.numbers("start")
-        for row in column.rows_where([text.strip() for text in column.texts]):
+        for row in column.rows_where([text.strip() not in MISSING for text in column.texts]):
             state, chance = state_of[sheet.columns["state"].codes[row]], chances[column.codes[row]]
             if not 0 <= chance <= 1 or starts.setdefault(state, chance) != chance:
                 raise _fault(sheet, [row], "a state's start must be one probability from 0 to 1")
@@ -182,7 +193,8 @@ def _explained(
             if not sound:
                 wanted = "a finite number" if name == "reward" else "a number from 0 to 1"
                 cell = sheet.columns[name].cell(row) or "empty"
-                return _fault(sheet, [row], f"the {name} is {cell}; it must be {wanted}")
+                date = f". It {AS_DATE}" * (name == "probability" and chance in DAYS)
+                return _fault(sheet, [row], f"the {name} is {cell}; it must be {wanted}{date}")
     advice = "; is a probability mistyped, or a row missing or misspelt?" * str(fault).endswith(
         "not 1"
     )
@@ -205,7 +217,7 @@ def format_csv(mdp: MDP) -> Iterator[str]:
     states = list(quoted(labels_of(mdp.state_names, mdp.num_states, "state")))
     actions = list(quoted(labels_of(mdp.action_names, mdp.num_actions, "action")))
     starts = {state: chance for chance, state in mdp.starts()}
-    if starts == {0: 1} and not _integers(states if mdp.state_names else []):
+    if starts == {0: 1} and not integers(states if mdp.state_names else []):
         starts = {}  # the reader's default
 
     yield ",".join(REQUIRED + ["start"] * bool(starts)) + "\n"

@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from numbers import Real
 from typing import Any
 
+from ..files import FilePath
 from ..optimal import SMALL
 from ..pure import MDP, ModelError
 from ..pure.checks import check_count, check_gamma, check_one_per_state
 from ..result import Result
 from ..worlds.backends import resolve, why_no_accel
-from .checkpoints import CHECKPOINT_SECONDS, Checkpoint, FilePath, Identity
+from .checkpoints import CHECKPOINT_SECONDS, Checkpoint, Identity
 from .interface import Problem
 from .plain import PlainProblem
 from .solutions import check_tolerance, optimum_of, utilities_of

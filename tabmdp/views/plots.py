@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from ..extras import require
-from ..formats.files import FilePath, blaming, replacing
+from ..files import FilePath, as_path, blaming, check_writable, replacing
 from ..learning import Learning
 from ..learning.curves import gaps
 from ..pure import MDP, ModelError
@@ -28,8 +28,10 @@ MEASURES = {
 
 def check_plot(path: FilePath | None) -> None:
     """Raise now what would stop a plot later."""
-    if path is not None and Path(path).suffix.lower() not in FORMATS:
-        raise ModelError(f"{path}: a plot's suffix must be .png, .svg or .pdf")
+    if path is not None:
+        if as_path(path).suffix.lower() not in FORMATS:
+            raise ModelError(f"{path}: a plot's suffix must be .png, .svg or .pdf")
+        check_writable(path)
     require("matplotlib.figure", "plotting")
 
 
