@@ -35,7 +35,7 @@ static inline double f(const learner *self, int32_t row, int64_t attempts) {
 }
 
 static inline bool is_tied(double highest, double value) {
-    return value == highest || highest - value < TM_TIE * tm_max(fabs(highest), fabs(value));
+    return value == highest || tm_within_tie(highest - value, tm_max(fabs(highest), fabs(value)), INFINITY);
 }
 
 /* One of the rows tied for the highest f(Q, N): any, or without a generator the first. */

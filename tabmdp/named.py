@@ -4,10 +4,13 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
+from .arguments import check_model
 from .pure import MDP, ModelError
 
+FIELDS = ("utility", "action", "optimal_actions")
 
-class Answer:
+
+class Answer(Sequence[Any]):
     """What a result says of one state, with actions by name."""
 
     def __init__(self, table: "ByName", state: int) -> None:
@@ -30,8 +33,13 @@ class Answer:
         names = action_names(self._table.mdp)
         return [names[action] for action in self._table.optimal_actions(self._state)]
 
-    def __iter__(self) -> Iterator[Any]:
-        return iter((self.utility, self.action, self.optimal_actions))
+    def __len__(self) -> int:
+        return len(FIELDS)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return tuple(getattr(self, name) for name in FIELDS[index])
+        return getattr(self, FIELDS[index])
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Answer | tuple) and tuple(self) == tuple(other)
@@ -77,6 +85,9 @@ class ByName(Mapping[Any, Answer]):
 
 def policy_by_name(mdp: MDP, choice: Mapping[Any, Any] | Callable[[Any], Any]) -> list[int]:
     """A policy for `evaluate`, from a dict or function that takes state names to action names."""
+    check_model(mdp)
+    if not (isinstance(choice, Mapping) or callable(choice)):
+        raise ModelError(f"a policy by name is a dict or a function, not {type(choice).__name__}")
     states, actions = state_names(mdp), numbering(action_names(mdp))
     if isinstance(choice, Mapping):
         known = set(states)

@@ -65,7 +65,7 @@ def test_formulas_stay_text(tmp_path):
         ("state,action\nhigh,wait\nhigh,search", "line 3: .* listed twice"),
         ("state,action\nhigh,wait", r"no action for state 1 \('low'\)"),
         ("0\n1\n0\n", r"line 2: in the policy, action 1 \('wait'\) is not available"),
-        ("0 2", "2 entries for 3 states"),
+        ("0", "1 entries for 3 states"),
         ('{"policy": [0, 2', "cut short"),
         ('{"policy": [0, 2.5, 0]}', "must be a list"),
         ('{"version": 2, "policy": [0, 2, 0]}', "upgrade"),

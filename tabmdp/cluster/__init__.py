@@ -3,9 +3,10 @@
 import sys
 from array import array
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
-from ..files import FilePath
+from ..files import FilePath, new_tag
 from ..pure import MDP, ModelError
 from ..pure.checks import check_count
 from ..result import Result
@@ -44,6 +45,9 @@ def solve(
     others' has no states. A `ModelError` is raised on all ranks; any other failure aborts them.
     """
 
+    if not hasattr(comm, "Allgather"):
+        raise ModelError(f"comm must be an mpi4py communicator, not {comm!r:.40}")
+
     def prepare() -> tuple[Part, float, Goal, int]:
         if resolve("accel" if backend == "auto" else backend) != "accel":
             raise ModelError("solving on MPI needs the C backend")
@@ -54,7 +58,7 @@ def solve(
         if utilities is not None and not isinstance(source, MDP):
             raise ModelError("a guess needs the whole model; resume from a checkpoint instead")
         cores = 1 if threads is None else check_count("threads", threads, least=1)
-        return part, chosen, Goal(tolerance, None, part.total), cores
+        return part, chosen, Goal(tolerance, progress, part.total), cores
 
     part, gamma, goal, threads = agree(comm, prepare)
     settings = part.digest, gamma, tolerance, part.mdp.rho, checkpoint is None, utilities is None
@@ -64,8 +68,7 @@ def solve(
     def tell(rounds: int, bound: float) -> None:
         agree(comm, lambda: progress(rounds, bound) if progress and comm.rank == 0 else None)
 
-    if comm.bcast(progress is not None):
-        goal.progress = tell
+    goal.progress = tell if comm.bcast(progress is not None) else None
     start = agree(comm, lambda: guess(source, utilities) if isinstance(source, MDP) else None)
     if start is not None:
         start = [start[state] for state in _states(comm, part)]
@@ -118,7 +121,8 @@ def _solve_part(
         def save(iterate: Iterate) -> None:
             if comm.bcast(file.is_due()):
                 values = iterate.values()[own.start : own.stop]
-                file.write(states.start, values, lambda step: agree(comm, step), comm.rank == 0)
+                together, tag = partial(agree, comm), comm.bcast(new_tag())
+                file.write(states.start, values, together, comm.rank == 0, tag)
 
         goal.checkpoint = save
     if len(set(comm.allgather(start is None))) > 1:

@@ -53,6 +53,7 @@ def write_npz(mdp: MDP, file: BinaryIO) -> None:
         "rho": mdp.rho,
         "gamma": mdp.gamma,
         "shape": mdp.shape,
+        "added_end": mdp.added_end,
         "state_names": names,
         "action_names": to_json(mdp.action_names, "action"),
     }
@@ -71,7 +72,8 @@ def read_npz(path: Path) -> MDP:
         start = dict(zip(arrays["start_states"], arrays["start_probabilities"], strict=True))
         shape, names = describe(header, arrays["state_codes"], len(rows.rewards))
         mdp = checked(rows, start=start, state_names=names.states, action_names=names.actions)
-        return with_settings(replace(mdp, shape=shape), header)
+        added_end = header.get("added_end") is True and mdp.is_terminal(mdp.num_states - 1)
+        return with_settings(replace(mdp, shape=shape, added_end=added_end), header)
 
 
 @contextmanager

@@ -44,6 +44,8 @@ def json_pieces(result: AnyResult) -> Iterator[str]:
     fields["policy"] = result.policy
     if not isinstance(result, HorizonResult):
         fields["error_bound"] = result.error_bound if result.error_bound < math.inf else "inf"
+    if isinstance(result, Result):
+        fields["error_bounds"] = result.error_bounds
     fields["backend"] = result.backend
     for kind, names in ("state", mdp.state_names), ("action", mdp.action_names):
         if names:

@@ -8,7 +8,7 @@ from ..extras import accelerated
 from ..files import at_lines
 from ..pure import MDP, ModelError
 from ..pure.storage.numerals import AS_DATE
-from ..pure.storage.packing import RowError
+from ..pure.storage.packing import RowError, is_impossible
 from ..pure.storage.sources import Table
 from ..worlds.backends import build_mdp
 from . import grouping
@@ -68,6 +68,7 @@ def parse_csv(text: str) -> MDP:
             rewards=[paid.get(s, 0.0) for s in range(table.num_states)] if bare else None,
             terminal=paid,
             start=_starts(sheet, state_of) or first,
+            added_end=ends,
             state_names=states.names and (*states.names, *[_end_name(states)] * ends),
             action_names=tuple(actions.names) if actions.names else None,
         )
@@ -171,9 +172,13 @@ def _starts(sheet: Sheet, state_of: list[int]) -> dict[int, float]:
         (chances,) = sheet.numbers("start")
         for row in column.rows_where([text.strip() not in MISSING for text in column.texts]):
             state, chance = state_of[sheet.columns["state"].codes[row]], chances[column.codes[row]]
-            if not 0 <= chance <= 1 or starts.setdefault(state, chance) != chance:
+            if not _is_chance(chance) or starts.setdefault(state, chance) != chance:
                 raise _fault(sheet, [row], "a state's start must be one probability from 0 to 1")
     return starts
+
+
+def _is_chance(number: float) -> bool:
+    return 0 <= number <= 1 or is_impossible(number)
 
 
 def _end_name(states: Numbering) -> str:
@@ -189,7 +194,7 @@ def _explained(
     """A fault in one pair's rows, narrowed to a single cell where one is to blame."""
     for row in rows:
         chance, reward = (values[codes[row]] for codes, values in fields[3:])
-        for name, sound in ("probability", 0 <= chance <= 1), ("reward", math.isfinite(reward)):
+        for name, sound in ("probability", _is_chance(chance)), ("reward", math.isfinite(reward)):
             if not sound:
                 wanted = "a finite number" if name == "reward" else "a number from 0 to 1"
                 cell = sheet.columns[name].cell(row) or "empty"

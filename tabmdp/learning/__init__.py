@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from ..arguments import check_progress
 from ..pure import MDP, ModelError, Schedule
 from ..pure.checks import check_count, check_positive
 from ..pure.schedule import Rate
@@ -55,6 +56,9 @@ def learn(
     """
     if not isinstance(mdp, MDP):
         raise ModelError(f"learn needs a model, such as tabmdp.load('4x3'), not {mdp!r:.40}")
+    check_progress(progress)
+    if executor is not None and not hasattr(executor, "submit"):
+        raise ModelError(f"executor must be a concurrent.futures executor, not {executor!r:.40}")
     options = check_options(
         agent,
         policy=policy,

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from numbers import Real
 from typing import Any
 
+from ..arguments import check_model
 from ..files import FilePath
 from ..optimal import SMALL
 from ..pure import MDP, ModelError
-from ..pure.checks import check_count, check_gamma, check_one_per_state
+from ..pure.checks import check_count, check_gamma, one_per_state
 from ..result import Result
 from ..worlds.backends import resolve, why_no_accel
 from .checkpoints import CHECKPOINT_SECONDS, Checkpoint, Identity
@@ -81,8 +82,7 @@ def evaluate(
 
 def discount(mdp: MDP, gamma: float | None) -> float:
     """The given γ, or else the world's usual one."""
-    if not isinstance(mdp, MDP):
-        raise ModelError(f"expected a model, not {type(mdp).__name__}; get one from tabmdp.load")
+    check_model(mdp)
     if gamma is None and mdp.gamma is None:
         raise ModelError("this model has no usual discount; give gamma")
     return check_gamma(mdp.gamma if gamma is None else gamma)
@@ -92,7 +92,7 @@ def guess(mdp: MDP, utilities: Sequence[float | None] | None) -> list[float] | N
     """A guess may have holes, as a result at γ = 1 or a learner's has: None, or ±inf."""
     if utilities is None:
         return None
-    check_one_per_state(mdp, "the list of utilities", utilities)
+    utilities = one_per_state(mdp, "the list of utilities", utilities)
     if not all(issubclass(kind, Real | None) for kind in set(map(type, utilities))):
         raise ModelError("the utilities to start from must be numbers")
     return [value if value is not None and math.isfinite(value) else 0.0 for value in utilities]

@@ -70,7 +70,7 @@ class Checkpoint:
         values: Vector,
         together: Callable[[Callable[[], None]], object],
         leads: bool,
-        tag: str = "ranks",
+        tag: str,
     ) -> None:
         """Replace the file whole. Each process brings a part, and takes each step `together`.
 
@@ -80,7 +80,6 @@ class Checkpoint:
 
         def begin() -> None:
             if leads:
-                draft.unlink(missing_ok=True)  # a killed job's
                 with begin_draft(draft, self.path) as file:
                     file.write(self.header)
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 
+from ..arguments import check_progress
 from ..pure.checks import check_positive
 from .interface import Accuracy, Iterate
 
@@ -29,6 +30,7 @@ class Goal:
         self.accuracy = (
             DEFAULT_ACCURACY if self.tolerance is None else Accuracy(self.tolerance, math.inf, 0, 0)
         )
+        check_progress(progress)
         self.progress, self.states, self.checkpoint = progress, states, checkpoint
         self.patience = PATIENCE + 2 * states
         self.rounds, self.bound = 0, math.inf
