@@ -3,11 +3,11 @@
 import math
 from collections.abc import Callable
 
-from ..pure.checks import check_gamma
 from ..pure.exploration import Exploration
+from ..pure.guards.checks import check_gamma
+from ..pure.guards.seen import Seen
 from ..pure.model import MDP
 from ..pure.schedule import BOOK_RATE, Rate, check_rate
-from ..pure.seen import Seen
 from .agents import NativeAgent, schedule_struct, seen_among
 from .binding import Bound, to_list
 from .native import Pointer, ffi, lib, run

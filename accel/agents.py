@@ -4,9 +4,9 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..pure.checks import check_percept
+from ..pure.guards.checks import check_percept
+from ..pure.guards.seen import Seen
 from ..pure.schedule import Schedule
-from ..pure.seen import Seen
 from .binding import Bound
 from .native import Pointer, ffi, lib, run
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from ..pure import checks
 from ..pure.errors import ModelError
+from ..pure.guards import checks
 from ..pure.model import MDP
 from ..pure.randomness import Generator, LabRandom, SplitMix64
 from ..pure.storage.rows import TYPE_CODES, Rows, frozen

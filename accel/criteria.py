@@ -1,8 +1,8 @@
-"""The twin of `tabmdp.criteria.sweeps`."""
+"""The twin of `tabmdp.solving.sweeps`."""
 
 from collections.abc import Iterator
 
-from ..pure.checks import check_state
+from ..pure.guards.checks import check_state
 from ..pure.model import MDP
 from .binding import Bound, to_list
 from .native import lib, run

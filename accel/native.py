@@ -4,10 +4,10 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from ..pure.convergence import CRAWLING, OVERFLOW, stalled
 from ..pure.errors import ModelError
+from ..pure.guards.stalls import CRAWLING, OVERFLOW, stalled
+from ..pure.guards.trials import endless_trial
 from ..pure.storage.packing import MAX_ENTRIES
-from ..pure.trial_checks import endless_trial
 from . import interface
 
 REMEDY = "install a C compiler, then run `pip install --force-reinstall .` in tabmdp's folder"

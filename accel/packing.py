@@ -1,10 +1,12 @@
 """Validating and packing a model's rows at C speed: the twin of `pure.storage.packing.pack`."""
 
 from array import array
+from functools import partial
 from itertools import accumulate
 from typing import Any
 
 from ..pure.errors import ModelError
+from ..pure.storage import building
 from ..pure.storage.packing import MAX_ENTRIES, SUM_TOLERANCE, Frame, tidy_rows
 from ..pure.storage.rows import TYPE_CODES, Rows
 from ..pure.storage.sources import Lattice, Source, Table
@@ -60,6 +62,9 @@ def pack(source: Source, frame: Frame) -> Rows:
     rows = Rows.of(frame.num_actions, rewards=frame.rewards, terminal=frame.terminal, **arrays)
     storage_of(rows)  # checked now, while it is in the cache
     return rows
+
+
+build_mdp = partial(building.build_mdp, pack=pack)
 
 
 def _fresh(size: int, code: str) -> Any:

@@ -4,11 +4,11 @@ from array import array
 from collections.abc import Callable, Sequence
 from math import isnan
 
-from ..pure.checks import check_epsilon, check_gamma
-from ..pure.counting import TALLY_CODES, Tally
+from ..pure.guards.checks import check_epsilon, check_gamma
+from ..pure.guards.counting import TALLY_CODES, Tally
+from ..pure.guards.seen import Seen
 from ..pure.model import MDP
 from ..pure.schedule import AVERAGING, BOOK_RATE, Rate, check_rate
-from ..pure.seen import Seen
 from .agents import NativeAgent, schedule_struct, seen_among
 from .binding import Bound, pointer, to_list
 from .native import Pointer, ffi, lib, run

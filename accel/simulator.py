@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from .. import pure
-from ..pure.checks import check_count, check_state
+from ..pure.guards.checks import check_count, check_state
+from ..pure.guards.trials import ENDLESS_TRIAL, check_trials_end, fixed_policy, plan_adversary
 from ..pure.model import MDP
 from ..pure.randomness import Seed, seeded
 from ..pure.simulator import Agent
-from ..pure.trial_checks import ENDLESS_TRIAL, check_trials_end, fixed_policy, plan_adversary
 from .agents import NativeAgent
 from .binding import Bound, generator_struct, pointer
 from .native import ffi, lib, run

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import cast
 
-from ..pure.checks import check_epsilon, check_gamma, check_lookahead
-from ..pure.fates import Fate
+from ..pure.guards.checks import check_epsilon, check_gamma, check_lookahead
+from ..pure.guards.fates import Fate
+from ..pure.guards.undiscounted import require_finite
 from ..pure.model import MDP
 from ..pure.policy_iteration import accuracies
 from ..pure.randomness import SplitMix64
-from ..pure.undiscounted import require_finite
 from ..pure.value_iteration import small_enough
 from .binding import Bound, generator_struct, to_list
 from .native import Pointer, ffi, lib, run

@@ -16,8 +16,8 @@ import numpy as np
 from timing import duration, print_row, timed
 
 import tabmdp
+from tabmdp.backends import choose
 from tabmdp.pure.storage.sources import Table
-from tabmdp.worlds.backends import build_mdp
 
 FSCANF = """
 #include <stdio.h>
@@ -56,7 +56,7 @@ def random_model(states, actions, width, paid=True):
         rng.dirichlet(np.ones(width), pairs).ravel(),
         rng.random(pairs) if paid else (),
     )
-    return build_mdp(table, num_actions=actions)
+    return choose().build_mdp(table, num_actions=actions)
 
 
 def queues(room):

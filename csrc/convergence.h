@@ -1,4 +1,4 @@
-/* When to stop sweeping: see pure/convergence.py. */
+/* When to stop sweeping: see pure/guards/stalls.py. */
 #ifndef TM_CONVERGENCE_H
 #define TM_CONVERGENCE_H
 

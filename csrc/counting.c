@@ -1,4 +1,4 @@
-/* See pure/counting.py. The counts are a hash table of the moves seen, so memory follows them. */
+/* See pure/guards/counting.py. The counts are a hash table of the moves seen, so memory follows them. */
 #include "simulator.h"
 #include "tabmdp_agents.h"
 

@@ -1,4 +1,4 @@
-/* The twin of tabmdp/criteria/sweeps.py. */
+/* The twin of tabmdp/solving/sweeps.py. */
 #include "tabmdp_criteria.h"
 #include "utilities.h"
 

@@ -1,4 +1,4 @@
-/* Whether each state's total reward is finite: see pure/fates.py. */
+/* Whether each state's total reward is finite: see pure/guards/fates.py. */
 #include "undiscounted.h"
 #include "utilities.h"
 

@@ -1,4 +1,4 @@
-/* Where a model's moves can lead: see pure/graph.py.
+/* Where a model's moves can lead: see pure/guards/graph.py.
  *
  * A set of moves is a flag for each row, and a set of states a flag for each state. Every result
  * is scratch memory of the graph's call, and NULL once that call has failed.

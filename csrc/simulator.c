@@ -1,4 +1,4 @@
-/* See pure/trial_checks.py. The trials themselves are in simulator.h. */
+/* See pure/guards/trials.py. The trials themselves are in simulator.h. */
 #include "graph.h"
 
 bool tm_trials_can_end(const tm_mdp *mdp, const int32_t *policy, const tm_trials *rules,

@@ -17,7 +17,7 @@ tm_agent *tm_new_passive_td(int32_t num_states, const uint8_t *terminal, const i
 tm_agent *tm_new_direct_estimation(int32_t num_states, const uint8_t *terminal,
                                    const int32_t *actions, double gamma, tm_schedule alpha,
                                    double *estimates, int64_t *visits);
-/* See pure/seen.py. Fills the beginning of the last three arrays, and returns how far. */
+/* See pure/guards/seen.py. Fills the beginning of the last three arrays, and returns how far. */
 int32_t tm_gather_seen(int32_t num_states, const double *estimates, const int64_t *visits,
                        int32_t *states, double *their_estimates, int64_t *their_visits,
                        tm_call *call);
@@ -39,7 +39,7 @@ tm_agent *tm_new_sarsa(const tm_mdp *mdp, double gamma, tm_schedule alpha,
 /* Each state's best value, and the first action tied for it. */
 void tm_best_values(const tm_agent *agent, double *utilities, int32_t *actions, tm_call *call);
 
-/* ---- counting.c: see Tally in pure/counting.py ---- */
+/* ---- counting.c: see Tally in pure/guards/counting.py ---- */
 
 typedef struct {
     int32_t num_places;

@@ -1,4 +1,4 @@
-/* The sweeps behind the finite horizon and the average reward: see tabmdp/criteria/sweeps.py. */
+/* The sweeps behind the finite horizon and the average reward: see tabmdp/solving/sweeps.py. */
 #ifndef TABMDP_CRITERIA_H
 #define TABMDP_CRITERIA_H
 

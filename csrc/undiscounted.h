@@ -1,4 +1,4 @@
-/* What gamma = 1 needs: see pure/fates.py and pure/undiscounted.py. */
+/* What gamma = 1 needs: see pure/guards/fates.py and pure/guards/undiscounted.py. */
 #ifndef TM_UNDISCOUNTED_H
 #define TM_UNDISCOUNTED_H
 

@@ -14,10 +14,11 @@ the algorithms' way. "AIMA" is Russell and Norvig, *Artificial Intelligence: A M
 3rd edition.
 """
 
-from .counting import TransitionCounter
 from .direct_estimation import DirectEstimationAgent
 from .errors import ModelError
 from .greedy import greedy_policy
+from .guards.counting import TransitionCounter
+from .guards.trials import trials_can_end
 from .model import MDP
 from .passive_adp import PassiveADPAgent
 from .passive_td import PassiveTDAgent
@@ -27,7 +28,6 @@ from .q_learning import QLearningAgent
 from .sarsa import SarsaAgent
 from .schedule import Schedule
 from .simulator import Simulator, run_trials
-from .trial_checks import trials_can_end
 from .utilities import calc_eu, calc_meu
 from .value_iteration import value_iteration
 

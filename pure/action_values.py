@@ -2,11 +2,11 @@
 
 import math
 
-from .checks import check_gamma
 from .exploration import Exploration
+from .guards.checks import check_gamma
+from .guards.seen import Seen
 from .model import MDP
 from .schedule import BOOK_RATE, Rate, check_rate
-from .seen import Seen
 
 
 class ActionValueLearner:

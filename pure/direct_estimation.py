@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from .checks import check_percept
 from .estimates import UtilityLearner
+from .guards.checks import check_percept
 from .model import MDP
 from .schedule import AVERAGING, Rate
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from .checks import check_gamma, check_policy
+from .guards.checks import check_gamma, check_policy
+from .guards.seen import Seen
 from .model import MDP
 from .schedule import Rate, check_rate
-from .seen import Seen
 
 
 class UtilityLearner:

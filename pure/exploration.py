@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 
-from .checks import check_count, check_finite
+from .guards.checks import check_count, check_finite
 from .randomness import SplitMix64
 from .schedule import Rate, Schedule, check_rate
 from .ties import tied_for_best

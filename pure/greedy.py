@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from . import undiscounted
-from .checks import check_gamma, check_utilities
+from .guards import undiscounted
+from .guards.checks import check_gamma, check_utilities
 from .model import MDP
 from .utilities import best_actions
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from . import undiscounted
-from .checks import check_epsilon, check_gamma, check_percept, check_policy
-from .convergence import converge
+from .guards import undiscounted
+from .guards.checks import check_epsilon, check_gamma, check_percept, check_policy
+from .guards.stalls import converge
 from .learned_model import LearnedModel
 from .model import MDP
 from .policy_evaluation import evaluation_sweeps

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from . import undiscounted
-from .checks import check_epsilon, check_gamma, check_policy, check_utilities
-from .convergence import Sweep, converge
+from .guards import undiscounted
+from .guards.checks import check_epsilon, check_gamma, check_policy, check_utilities
+from .guards.stalls import Sweep, converge
 from .model import MDP, Model
 from .utilities import lookahead
 

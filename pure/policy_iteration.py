@@ -3,10 +3,10 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 
-from . import undiscounted
-from .checks import check_epsilon, check_gamma
-from .convergence import rounding_level, settle
 from .greedy import greedy_policy
+from .guards import undiscounted
+from .guards.checks import check_epsilon, check_gamma
+from .guards.stalls import rounding_level, settle
 from .model import MDP
 from .policy_evaluation import evaluation_sweeps
 from .randomness import SplitMix64

@@ -1,7 +1,7 @@
 """The Q-learning agent: AIMA Figure 21.8."""
 
 from .action_values import ActionValueLearner
-from .checks import check_percept
+from .guards.checks import check_percept
 
 
 class QLearningAgent(ActionValueLearner):

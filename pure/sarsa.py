@@ -1,7 +1,7 @@
 """The SARSA agent: AIMA Section 21.3.2."""
 
 from .action_values import ActionValueLearner
-from .checks import check_percept
+from .guards.checks import check_percept
 
 
 class SarsaAgent(ActionValueLearner):

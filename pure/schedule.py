@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from .checks import check_finite
 from .errors import ModelError
+from .guards.checks import check_finite
 
 
 @dataclass(frozen=True)

@@ -4,16 +4,16 @@ from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from itertools import accumulate
 
-from .checks import check_count
-from .model import MDP
-from .randomness import Generator, Seed, seeded
-from .trial_checks import (
+from .guards.checks import check_count
+from .guards.trials import (
     ENDLESS_TRIAL,
     check_trials_end,
     endless_trial,
     fixed_policy,
     plan_adversary,
 )
+from .model import MDP
+from .randomness import Generator, Seed, seeded
 
 # (state, R(state), reward of the move that led here) -> action
 Agent = Callable[[int, float, float], int]

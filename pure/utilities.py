@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from .checks import check_lookahead
+from .guards.checks import check_lookahead
 from .model import MDP, Model
 from .ties import magnitude, tied_for_best
 

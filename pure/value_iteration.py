@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from . import undiscounted
-from .checks import check_epsilon, check_gamma, check_utilities
-from .convergence import Sweep, converge
+from .guards import undiscounted
+from .guards.checks import check_epsilon, check_gamma, check_utilities
+from .guards.stalls import Sweep, converge
 from .model import MDP, Model
 from .policy_evaluation import evaluation_sweeps
 from .utilities import backup

@@ -9,15 +9,16 @@ if not os.path.isdir(os.path.join(__path__[0], "pure")):
     __path__.append(os.path.dirname(__path__[0]))
 
 from . import pure, waterloo, worlds
-from .arrays import from_arrays
-from .criteria import AverageResult, HorizonResult, solve_average, solve_horizon
-from .environments import from_gymnasium
 from .formats import load, load_policy, save, save_policy, save_result
-from .functions import from_function
-from .named import policy_by_name
+from .models.arrays import from_arrays
+from .models.environments import from_gymnasium
+from .models.functions import from_function
 from .pure import MDP, ModelError, Schedule
-from .result import Result
+from .results.named import policy_by_name
+from .results.result import Result
 from .solving import evaluate, solve
+from .solving.average import AverageResult, solve_average
+from .solving.horizon import HorizonResult, solve_horizon
 
 if TYPE_CHECKING:
     from . import views

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-from .worlds.backends import why_no_accel
+from .backends import why_no_accel
 
 CURES = {"mpi4py": "load your cluster's MPI module, or pip install mpich"}  # its library is apart
 

@@ -6,9 +6,9 @@ R is the blind cat. A is the clairvoyant cat, who moves at random with probabili
 from collections.abc import Sequence
 from functools import cache
 
+from .backends import choose
 from .pure import MDP
 from .worlds import cat_and_mouse
-from .worlds.backends import textbook
 
 GAMMA = 0.95
 EPSILON = 1e-12  # a last change this small leaves an error under 1e-10
@@ -19,22 +19,24 @@ Values = list[float]
 
 def pol2valA(policy: Sequence[int], rho: float) -> Values:
     """Question 5: the policy's value function."""
-    return list(textbook().policy_evaluation(policy, _world(rho), gamma=GAMMA, epsilon=EPSILON))
+    return list(
+        choose().textbook.policy_evaluation(policy, _world(rho), gamma=GAMMA, epsilon=EPSILON)
+    )
 
 
 def optpolA(rho: float) -> Policy:
     """Question 6: the optimal policy, by policy iteration."""
-    return list(textbook().policy_iteration(_world(rho), gamma=GAMMA, epsilon=EPSILON))
+    return list(choose().textbook.policy_iteration(_world(rho), gamma=GAMMA, epsilon=EPSILON))
 
 
 def optvalA(rho: float) -> Values:
     """Question 7: the optimal value function, by value iteration."""
-    return list(textbook().value_iteration(_world(rho), gamma=GAMMA, epsilon=EPSILON))
+    return list(choose().textbook.value_iteration(_world(rho), gamma=GAMMA, epsilon=EPSILON))
 
 
 def val2polA(values: Sequence[float], rho: float) -> Policy:
     """Question 8: the best policy for these values."""
-    return list(textbook().greedy_policy(_world(rho), values, gamma=GAMMA))
+    return list(choose().textbook.greedy_policy(_world(rho), values, gamma=GAMMA))
 
 
 def pol2valR(policy: Sequence[int]) -> Values:

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import tabmdp
+from tabmdp.backends import choose
 from tabmdp.pure.storage.sources import Table
-from tabmdp.worlds.backends import build_mdp
 
 ROOT = Path(__file__).parent.parent
 ANSWERS = json.loads((ROOT / "tests/data/answers.json").read_text())
@@ -26,7 +26,7 @@ def shared(name):
 def model(*states, **settings):
     """From a dict per state, of each action to its (probability, successor, reward) outcomes."""
     num_actions = 1 + max((action for choices in states for action in choices), default=0)
-    return build_mdp(Table.of(states), num_actions=num_actions, **settings)
+    return choose().build_mdp(Table.of(states), num_actions=num_actions, **settings)
 
 
 def go(successor, reward=0.0):

@@ -21,7 +21,7 @@ from tabmdp import ModelError, extras, views, worlds
 from tabmdp.cli import options
 from tabmdp.formats import naming
 from tabmdp.solving.checkpoints import Checkpoint, Identity
-from tabmdp.worlds import memory
+from tabmdp.worlds import boards
 
 WORLD = tabmdp.load("4x3")
 
@@ -173,7 +173,7 @@ def test_json_comes_in_pieces_that_ctrl_c_can_get_between(monkeypatch):
 
 def test_a_board_that_cannot_fit(monkeypatch, tmp_path, cli):
     (tmp_path / "limit").write_text("1000000\n")
-    monkeypatch.setattr(memory, "CONTAINER_LIMIT", tmp_path / "limit")
+    monkeypatch.setattr(boards, "CONTAINER_LIMIT", tmp_path / "limit")
     assert worlds.cat_and_mouse(7).num_states == 7**4
     assert "193,877,776 states needs about 58.2 GB" in cli("catmouse", "--side", 118)[2]
     assert "from 1 to 200,000,000 states" in cli("catmouse", "--side", 2**62)[2]

@@ -11,8 +11,8 @@ from models import ANSWERS, go, model
 
 import tabmdp
 from tabmdp import ModelError, accel
+from tabmdp.backends import choose
 from tabmdp.pure.storage.sources import Table
-from tabmdp.worlds.backends import build_mdp
 
 
 def forged(mdp, **arrays):
@@ -43,7 +43,7 @@ def test_changing_a_forged_array_afterwards_changes_nothing():
 )
 def test_a_table_with_wild_offsets_is_refused(change):
     with pytest.raises((ModelError, IndexError)):
-        build_mdp(Table.of([{0: go(0)}])._replace(**change), num_actions=1)
+        choose().build_mdp(Table.of([{0: go(0)}])._replace(**change), num_actions=1)
 
 
 def test_an_agent_in_another_world_is_checked_at_every_step():

@@ -172,7 +172,7 @@ def test_an_evaluated_policy_is_not_called_optimal():
 
 def test_reading_an_action_by_name_does_not_look_for_ties(monkeypatch):
     result = solve(tabmdp.load("4x3"))
-    monkeypatch.delattr("tabmdp.optimal.OptimalActions.__call__")
+    monkeypatch.delattr("tabmdp.results.optimal.OptimalActions.__call__")
     assert [answer.action for answer in result.by_name.values()][:3] == ["right", "up", "up"]
 
 

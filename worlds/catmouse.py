@@ -8,11 +8,10 @@ from numbers import Integral
 from typing import Any
 
 from ..pure import MDP, ModelError
-from ..pure.checks import check_count
+from ..pure.guards.checks import check_count
 from ..pure.storage.names import Names
 from ..pure.storage.sources import Lattice, point
-from .backends import build_mdp
-from .memory import check_board
+from .boards import build_mdp, check_board
 
 ACTION_NAMES = ("left", "up", "stay", "down", "right")
 STEPS = ((0, -1), (-1, 0), (0, 0), (1, 0), (0, 1))  # (i, j): row, column

@@ -7,11 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..pure import MDP, ModelError
-from ..pure.checks import check_finite
+from ..pure.guards.checks import check_finite
 from ..pure.storage.numerals import parse_number
 from ..pure.storage.sources import Lattice
-from .backends import build_mdp
-from .memory import check_board
+from .boards import build_mdp, check_board
 
 ACTION_NAMES = ("up", "down", "left", "right")
 UP, DOWN, LEFT, RIGHT = (0, -1), (0, 1), (-1, 0), (1, 0)  # (column, row)

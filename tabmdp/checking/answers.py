@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ..pure import MDP, ModelError
 from ..pure.utilities import lookahead
-from ..result import Result
+from ..results.result import Result
 from ..solving import evaluate, solve
 from .arithmetic import number, term, whole
 from .printed import Figure

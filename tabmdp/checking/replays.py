@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from ..pure import PassiveTDAgent, QLearningAgent
-from ..pure.convergence import settle
+from ..pure.guards.stalls import settle
 from ..pure.learned_model import LearnedModel
 from ..pure.policy_evaluation import evaluation_sweeps
 from ..pure.schedule import BOOK_RATE

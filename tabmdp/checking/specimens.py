@@ -4,13 +4,13 @@ import random
 from collections.abc import Sequence
 from functools import cache, cached_property
 
+from ..backends import choose
 from ..formats.lab import format_mdp
 from ..pure import MDP
 from ..pure.storage.sources import Table
-from ..result import Result
+from ..results.result import Result
 from ..solving import evaluate, solve
 from ..worlds import BUILT_IN
-from ..worlds.backends import build_mdp
 
 Choices = dict[int, dict[int, float]]  # of one state: action -> successor -> probability
 
@@ -85,7 +85,9 @@ def _world(
     )
     actions = 1 + max(action for choices in states for action in choices)
     terminal = [state for state, choices in enumerate(states) if not choices and state != wall]
-    mdp = build_mdp(table, num_actions=actions, rewards=rewards, terminal=terminal, start=start)
+    mdp = choose().build_mdp(
+        table, num_actions=actions, rewards=rewards, terminal=terminal, start=start
+    )
     return World(name, mdp)
 
 

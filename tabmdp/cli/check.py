@@ -13,7 +13,7 @@ from ..checking.folders import check_folders
 from ..checking.printed import Figure
 from ..files import as_path, blaming, check_writable, read_text, reading, write_text
 from ..pure import MDP, ModelError
-from ..pure.checks import check_positive
+from ..pure.guards.checks import check_positive
 from . import options
 from .progress import progress_line
 

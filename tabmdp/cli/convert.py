@@ -7,7 +7,7 @@ from dataclasses import replace
 from ..files import check_writable
 from ..formats import SUFFIXES, model_suffix, save
 from ..pure import MDP
-from ..pure.checks import check_gamma
+from ..pure.guards.checks import check_gamma
 from . import options
 
 

@@ -4,12 +4,12 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
+from ..backends import choose
 from ..files import reading
 from ..formats import load
 from ..formats.lab import parse_policy
 from ..pure import MDP, ModelError, QLearningAgent
 from ..pure.simulator import Agent
-from ..worlds.backends import textbook
 from . import options
 
 POSITIONALS = {
@@ -24,7 +24,7 @@ POSITIONALS = {
 
 def value_iteration(parser: ArgumentParser) -> None:
     def run(given: Namespace) -> None:
-        mdp, backend = load(given.mdpfile), textbook(given.backend)
+        mdp, backend = load(given.mdpfile), choose(given.backend).textbook
         print_utilities(mdp, backend.value_iteration(mdp, gamma=given.gamma, epsilon=given.epsilon))
 
     add_arguments(parser, "gamma", "epsilon", "mdpfile")
@@ -33,7 +33,7 @@ def value_iteration(parser: ArgumentParser) -> None:
 
 def policy_iteration(parser: ArgumentParser) -> None:
     def run(given: Namespace) -> None:
-        mdp, backend = load(given.mdpfile), textbook(given.backend)
+        mdp, backend = load(given.mdpfile), choose(given.backend).textbook
         print(*backend.policy_iteration(mdp, gamma=given.gamma, epsilon=given.epsilon), sep="\n")
 
     add_arguments(parser, "gamma", "epsilon", "mdpfile")
@@ -42,7 +42,7 @@ def policy_iteration(parser: ArgumentParser) -> None:
 
 def adp(parser: ArgumentParser) -> None:
     def run(given: Namespace) -> None:
-        mdp, backend = load(given.mdpfile), textbook(given.backend)
+        mdp, backend = load(given.mdpfile), choose(given.backend).textbook
         policy = read_policy(mdp)
         agent = backend.PassiveADPAgent(mdp, policy, gamma=given.gamma, epsilon=given.epsilon)
         simulate(mdp, agent, given)
@@ -54,7 +54,7 @@ def adp(parser: ArgumentParser) -> None:
 
 def td(parser: ArgumentParser) -> None:
     def run(given: Namespace) -> None:
-        mdp, backend = load(given.mdpfile), textbook(given.backend)
+        mdp, backend = load(given.mdpfile), choose(given.backend).textbook
         agent = backend.PassiveTDAgent(mdp, read_policy(mdp), gamma=given.gamma)
         simulate(mdp, agent, given)
         print_utilities(mdp, agent.utilities)
@@ -65,7 +65,7 @@ def td(parser: ArgumentParser) -> None:
 
 def qlearn(parser: ArgumentParser) -> None:
     def run(given: Namespace) -> None:
-        mdp, backend = load(given.mdpfile), textbook(given.backend)
+        mdp, backend = load(given.mdpfile), choose(given.backend).textbook
         exploring = {"epsilon": 0, "attempts": given.attempts, "optimism": given.reward}
         agent = backend.QLearningAgent(mdp, gamma=given.gamma, **exploring, draw_ties=False)
         simulate(mdp, agent, given)
@@ -94,7 +94,9 @@ def read_policy(mdp: MDP) -> list[int]:
 
 def simulate(mdp: MDP, agent: Agent, given: Namespace) -> None:
     seed = "lab" if given.seed is None else given.seed
-    textbook(given.backend).run_trials(mdp, agent, given.trials, seed, max_steps=given.max_steps)
+    choose(given.backend).textbook.run_trials(
+        mdp, agent, given.trials, seed, max_steps=given.max_steps
+    )
 
 
 def print_utilities(mdp: MDP, utilities: Sequence[float | None]) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .. import learning
+from ..backends import choose, why_no_accel
 from ..formats import load_policy
 from ..learning.experiment import AGENTS
 from ..learning.report import report
@@ -16,7 +17,6 @@ from ..pure import ModelError
 from ..pure.schedule import Rate, Schedule
 from ..solving import cores
 from ..views.plots import check_plot, plot_learning
-from ..worlds.backends import resolve, why_no_accel
 from . import options
 from .progress import progress_line
 
@@ -102,7 +102,7 @@ def _share(settings: dict[str, Any], agent: str, agents: list[str]) -> dict[str,
 def _processes(arguments: Namespace) -> "Iterator[Executor | None]":
     """Pure Python needs a process for each core. The library cannot start them unasked."""
     workers = min(arguments.runs, arguments.threads or cores())
-    if workers < 2 or resolve(arguments.backend) == "accel":
+    if workers < 2 or choose(arguments.backend).compiled:
         yield None
         return
     from concurrent.futures import ProcessPoolExecutor

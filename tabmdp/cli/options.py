@@ -4,11 +4,11 @@ import os
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, _ActionsContainer
 
+from ..backends import BACKENDS
 from ..formats import load
 from ..pure import MDP, ModelError
 from ..views.boards import with_shape
 from ..worlds import cat_and_mouse
-from ..worlds.backends import BACKENDS
 
 
 def add_model(parser: ArgumentParser) -> None:

@@ -6,14 +6,15 @@ from collections.abc import Callable
 from typing import Any
 
 from .. import solving
-from ..criteria import AverageResult, HorizonResult, solve_average, solve_horizon
 from ..extras import require
 from ..files import check_writable, reading
 from ..formats import result_suffix, save_result
 from ..formats.policies import parse_any_policy
 from ..formats.results import AnyResult, to_csv, to_json
 from ..pure import ModelError
+from ..solving.average import AverageResult, solve_average
 from ..solving.checkpoints import CHECKPOINT_SECONDS
+from ..solving.horizon import HorizonResult, solve_horizon
 from . import options
 from .pictures import print_picture
 from .progress import progress_line

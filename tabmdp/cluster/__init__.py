@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from ..backends import choose
 from ..files import FilePath, new_tag
 from ..pure import MDP, ModelError
-from ..pure.checks import check_count
-from ..result import Result
+from ..pure.guards.checks import check_count
+from ..results.result import Result
 from ..solving import discount, guess
 from ..solving.checkpoints import CHECKPOINT_SECONDS, Checkpoint, Identity
 from ..solving.interface import Iterate
 from ..solving.solutions import Solution, check_tolerance, utilities_of
 from ..solving.stopping import Goal, Progress
-from ..worlds.backends import resolve
 from .gathering import gather, outline
 from .halo import agree
 from .parts import Part, load_part, share
@@ -49,7 +49,7 @@ def solve(
         raise ModelError(f"comm must be an mpi4py communicator, not {comm!r:.40}")
 
     def prepare() -> tuple[Part, float, Goal, int]:
-        if resolve("accel" if backend == "auto" else backend) != "accel":
+        if choose("accel" if backend == "auto" else backend).name != "accel":
             raise ModelError("solving on MPI needs the C backend")
         part = load_part(source, side, comm.rank, comm.size)
         part = part if rho is None else part._replace(mdp=part.mdp.with_adversary(rho))

@@ -14,7 +14,7 @@ from ..extras import require
 from ..files import FilePath, blaming
 from ..formats import archive, load
 from ..pure import MDP, ModelError
-from ..pure.checks import check_count
+from ..pure.guards.checks import check_count
 from ..pure.storage.names import Names
 from ..pure.storage.rows import TYPE_CODES, Rows
 from ..worlds import catmouse

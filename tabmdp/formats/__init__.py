@@ -9,10 +9,10 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from ..arguments import check_model
-from ..criteria import HorizonResult
 from ..files import FilePath, as_path, blaming, read_text, replacing, write_text
 from ..pure import MDP, ModelError
-from ..pure.checks import check_count
+from ..pure.guards.checks import check_count
+from ..solving.horizon import HorizonResult
 from ..worlds import BUILT_IN, grid
 from . import lab
 

@@ -12,15 +12,15 @@ from pathlib import Path
 from tokenize import TokenError
 from typing import Any, BinaryIO
 
+from ..backends import choose
 from ..extras import accelerated, require
 from ..pure import MDP, ModelError
-from ..pure.checks import check_count, check_gamma
+from ..pure.guards.checks import check_count, check_gamma
 from ..pure.storage.building import check_size
 from ..pure.storage.names import Names
 from ..pure.storage.packing import MAX_ENTRIES
 from ..pure.storage.rows import TYPE_CODES, Rows
 from ..pure.storage.sources import Table
-from ..worlds.backends import build_mdp
 from ..worlds.catmouse import Positions
 from .factored import factor, unfactor
 from .naming import from_json, to_json
@@ -179,7 +179,7 @@ def checked(rows: Rows, **settings: Any) -> MDP:
     if not (fast and fast.is_canonical(rows)):
         return _packed_anew(rows, settings)
     outline = Table(rows.first_row, (), (), (), (), ())
-    return build_mdp(outline, pack=lambda source, frame: rows, **settings)
+    return choose().build_mdp(outline, pack=lambda source, frame: rows, **settings)
 
 
 def with_settings(mdp: MDP, header: dict[str, Any]) -> MDP:
@@ -237,7 +237,7 @@ def _packed_anew(rows: Rows, settings: dict[str, Any]) -> MDP:
     table = Table(rows.first_row, rows.actions, begins, ends, a["successors"][entries], chances)
     terminal = np.flatnonzero(a["terminal"]).tolist()
     table = table._replace(transition_rewards=paid)
-    mdp = build_mdp(table, rewards=rows.rewards, terminal=terminal, **settings)
+    mdp = choose().build_mdp(table, rewards=rows.rewards, terminal=terminal, **settings)
     if pays.any():
         with np.errstate(all="ignore"):
             expected, size = (np.add.reduceat(chances * x, begins) for x in (paid, abs(paid)))

@@ -7,15 +7,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import accumulate, chain
 
+from ..backends import choose
 from ..extras import accelerated
 from ..files import at_lines
 from ..pure import MDP, ModelError
-from ..pure.checks import check_policy
+from ..pure.guards.checks import check_policy
 from ..pure.storage.building import check_size
 from ..pure.storage.numerals import parse_number
 from ..pure.storage.packing import RowError
 from ..pure.storage.sources import Table
-from ..worlds.backends import build_mdp
 
 MAX_TABLE = 100_000_000  # probabilities in a file that we write, zeros included: 200 MB or more
 
@@ -93,7 +93,7 @@ def parse_mdp(text: str) -> MDP:
     bounds, listed = range(0, len(by_pair) + 1, states), list(chain.from_iterable(available))
     table = Table([0, *accumulate(counts)], listed, bounds[:-1], bounds[1:], (), by_pair)
     try:
-        return build_mdp(
+        return choose().build_mdp(
             table, num_actions=actions, rewards=rewards, terminal=terminal, start=start
         )
     except RowError as fault:

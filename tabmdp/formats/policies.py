@@ -6,9 +6,9 @@ from itertools import product
 from typing import Any
 
 from ..files import at_lines
-from ..named import unavailable, unknown_state
 from ..pure import MDP, ModelError
-from ..pure.checks import check_policy
+from ..pure.guards.checks import check_policy
+from ..results.named import unavailable, unknown_state
 from . import lab, naming
 from .columns import check_policy_columns
 from .labels import canonical, find

@@ -7,9 +7,10 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..criteria import AverageResult, HorizonResult
 from ..pure import MDP
-from ..result import Result
+from ..results.result import Result
+from ..solving.average import AverageResult
+from ..solving.horizon import HorizonResult
 from . import naming
 from .sheets import labels_of, quoted
 

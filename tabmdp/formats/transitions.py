@@ -4,13 +4,13 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 
+from ..backends import choose
 from ..extras import accelerated
 from ..files import at_lines
 from ..pure import MDP, ModelError
 from ..pure.storage.numerals import AS_DATE
 from ..pure.storage.packing import RowError, is_impossible
 from ..pure.storage.sources import Table
-from ..worlds.backends import build_mdp
 from . import grouping
 from .columns import check_model_columns
 from .labels import MISSING, LabelError, Numbering, canonical, check_spellings, find, integers
@@ -62,7 +62,7 @@ def parse_csv(text: str) -> MDP:
     )
     first = next((s for s in range(states.size) if table.has_rows(s) or s in paid), 0)
     try:
-        return build_mdp(
+        return choose().build_mdp(
             table,
             num_actions=max(actions.size, 1),
             rewards=[paid.get(s, 0.0) for s in range(table.num_states)] if bare else None,

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ..arguments import check_progress
+from ..backends import choose
 from ..pure import MDP, ModelError, Schedule
-from ..pure.checks import check_count, check_positive
+from ..pure.guards.checks import check_count, check_positive
 from ..pure.schedule import Rate
 from ..solving import discount
-from ..worlds.backends import resolve
 from .curves import Point, Spread, checkpoints
 from .experiment import check_options, prepare, starting_anywhere
 from .repeating import Progress, repeat
@@ -67,7 +67,7 @@ def learn(
         attempts=attempts,
         optimism=optimism,
     )
-    gamma, backend, seed = discount(mdp, gamma), resolve(backend), check_count("seed", seed)
+    gamma, backend, seed = discount(mdp, gamma), choose(backend).name, check_count("seed", seed)
     seeds = range(seed, seed + _check_between("runs", runs, MOST_RUNS))
     per_decade = _check_between("per_decade", per_decade, MOST_PER_DECADE)
     length = USUAL_TRIALS if trials is None else check_count("trials", trials, least=1)

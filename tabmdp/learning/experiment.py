@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from operator import ne, or_
 from typing import Any, NamedTuple
 
+from ..backends import choose
 from ..pure import MDP, ModelError
-from ..pure.trial_checks import adversary_utilities
+from ..pure.guards.trials import adversary_utilities
 from ..solving import evaluate, solve
-from ..worlds.backends import textbook
 
 
 class Kind(NamedTuple):
@@ -49,13 +49,13 @@ class Experiment:
         kind = AGENTS[self.agent]
         discount = {} if self.agent == "adp" else {"gamma": self.gamma}
         seeding = {} if kind.passive else {"seed": seed}
-        create = getattr(textbook(self.backend), kind.name)
+        create = getattr(choose(self.backend).textbook, kind.name)
         return create(self.mdp, **self.options, **discount, **seeding)
 
     def simulator(
         self, agent: Any, seed: int, max_steps: int | None, stop: bytearray | None = None
     ) -> Any:
-        create, aims = textbook(self.backend).Simulator, self.adversary or None
+        create, aims = choose(self.backend).textbook.Simulator, self.adversary or None
         return create(
             self.mdp, agent, seed, max_steps=max_steps, adversary_utilities=aims, stop=stop
         )
@@ -72,7 +72,7 @@ def prepare(
     threads: int | None,
 ) -> Experiment:
     """Find the truth that the agent should reach, and how the world will treat it."""
-    twin, tolerance = textbook(backend), _tolerance(mdp, until)
+    twin, tolerance = choose(backend).textbook, _tolerance(mdp, until)
     if "policy" in options:
         truth = evaluate(mdp, options["policy"], gamma, tolerance, backend, threads)
     else:

@@ -6,11 +6,11 @@ from dataclasses import replace
 from itertools import accumulate, compress
 from operator import eq
 
+from ..backends import choose
 from ..pure import MDP, ModelError
-from ..pure.counting import Tally
+from ..pure.guards.counting import Tally
 from ..pure.storage.sources import Table
 from ..solving import evaluate
-from ..worlds.backends import build_mdp, textbook
 
 SETTLED = 1e-13  # of the largest reward: the change at which sweeping stops
 
@@ -20,7 +20,9 @@ def seen_model(tally: Tally) -> MDP:
     places = range(len(tally.states))
     first_row, actions = array("i", range(len(places) + 1)), array("i", [0]) * len(places)
     table = _table(tally, first_row, actions, tally.successors)
-    return build_mdp(table, num_actions=1, rewards=tally.rewards, terminal=_ends(tally, places))
+    return choose().build_mdp(
+        table, num_actions=1, rewards=tally.rewards, terminal=_ends(tally, places)
+    )
 
 
 def full_model(tally: Tally, world: MDP, policy: Sequence[int], gamma: float) -> MDP:
@@ -35,7 +37,7 @@ def full_model(tally: Tally, world: MDP, policy: Sequence[int], gamma: float) ->
         successors=array("i", map(tally.states.__getitem__, tally.successors)),
     )
     trials = sum(tally.starts)
-    model = build_mdp(
+    model = choose().build_mdp(
         table,
         num_actions=world.num_actions,
         rewards=rewards,
@@ -55,7 +57,7 @@ def quick_utilities(model: MDP, gamma: float, tolerance: float | None, backend: 
 def twin_utilities(model: MDP, gamma: float, tolerance: float | None, backend: str) -> list[float]:
     """By the textbook's sweeps, which give the same bits on both backends."""
     epsilon = SETTLED * (model.rows.largest_reward or 1.0)
-    sweep = textbook(backend).policy_evaluation
+    sweep = choose(backend).textbook.policy_evaluation
     try:
         return list(sweep([0] * model.num_states, model, gamma=gamma, epsilon=epsilon))
     except ModelError:  # infinite utilities, or a γ too close to 1 for sweeps

@@ -7,7 +7,7 @@ from itertools import compress, filterfalse
 from typing import Any
 
 from ..pure import MDP, ModelError
-from ..pure.checks import check_positive
+from ..pure.guards.checks import check_positive
 from ..views.notebook import Drawable
 from .curves import Point, Spread, trials_needed
 from .experiment import Experiment, open_states

@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from ..pure import ModelError
-from ..pure.counting import Tally
 from ..pure.exploration import tied_actions
 from ..pure.greedy import break_ties
-from ..pure.seen import Seen
+from ..pure.guards.counting import Tally
+from ..pure.guards.seen import Seen
 from ..solving import evaluate
 from .curves import Point, gaps
 from .experiment import Experiment

@@ -8,12 +8,12 @@ from numbers import Real
 from typing import Any
 
 from ..arguments import check_model
+from ..backends import choose, why_no_accel
 from ..files import FilePath
-from ..optimal import SMALL
 from ..pure import MDP, ModelError
-from ..pure.checks import check_count, check_gamma, one_per_state
-from ..result import Result
-from ..worlds.backends import resolve, why_no_accel
+from ..pure.guards.checks import check_count, check_gamma, one_per_state
+from ..results.optimal import SMALL
+from ..results.result import Result
 from .checkpoints import CHECKPOINT_SECONDS, Checkpoint, Identity
 from .interface import Problem
 from .plain import PlainProblem
@@ -57,7 +57,9 @@ def solve(
         start = file.read(mdp.states) or start
     utilities, policy, bounds, places, _ = optimum_of(mdp, problem, gamma, goal, start)
     check_tolerance(mdp, bounds, goal.tolerance)
-    return Result(mdp, gamma, utilities.tolist(), policy, bounds, resolve(backend), True, places)
+    return Result(
+        mdp, gamma, utilities.tolist(), policy, bounds, choose(backend).name, True, places
+    )
 
 
 def evaluate(
@@ -77,7 +79,9 @@ def evaluate(
     problem, policy = _problem(mdp, backend, threads).restricted(policy)
     utilities, _, bounds, _, _ = utilities_of(mdp, problem, gamma, goal, start)
     check_tolerance(mdp, bounds, goal.tolerance)
-    return Result(mdp, gamma, utilities.tolist(), policy, bounds, resolve(backend), optimal=False)
+    return Result(
+        mdp, gamma, utilities.tolist(), policy, bounds, choose(backend).name, optimal=False
+    )
 
 
 def discount(mdp: MDP, gamma: float | None) -> float:
@@ -100,7 +104,7 @@ def guess(mdp: MDP, utilities: Sequence[float | None] | None) -> list[float] | N
 
 def _problem(mdp: MDP, backend: str, threads: int | None) -> Problem:
     threads = cores() if threads is None else check_count("threads", threads, least=1)
-    if resolve(backend) == "accel":
+    if choose(backend).compiled:
         from .fast import FastProblem
 
         return FastProblem(mdp, threads)

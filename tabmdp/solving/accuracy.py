@@ -8,7 +8,7 @@ from array import array
 from collections.abc import Sequence
 
 from ..pure import MDP
-from ..pure.fates import pay
+from ..pure.guards.fates import pay
 from ..pure.utilities import blend
 from .interface import Accuracy, Proof, Vector, Verdict
 

@@ -12,9 +12,9 @@ So rounding adds up to little more than the rewards' own, however long a walk is
 
 import math
 
-from ..optimal import SMALL
 from ..pure import ModelError
-from ..pure.convergence import OVERFLOW
+from ..pure.guards.stalls import OVERFLOW
+from ..results.optimal import SMALL
 from .interface import Check, Choices, Iterate, Problem, Proof, Side, Vector, Verdict
 from .rounding import noise, relative_noise
 from .stopping import Goal, Stall

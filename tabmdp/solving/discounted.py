@@ -11,9 +11,9 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..optimal import SMALL
 from ..pure import ModelError
-from ..pure.convergence import OVERFLOW
+from ..pure.guards.stalls import OVERFLOW
+from ..results.optimal import SMALL
 from .bracket import bracket, settle, widened
 from .interface import Iterate, Problem, Proof, Survey, Sweep, Verdict
 from .rounding import noise, relative_noise, terms

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 
 from ..pure import MDP
-from ..pure.fates import Fate, paying_loops
-from ..pure.graph import approach, owners, successors
+from ..pure.guards.fates import Fate, paying_loops
+from ..pure.guards.graph import approach, owners, successors
 
 
 def steer_to_gains(mdp: MDP, utilities: Sequence[float], policy: Sequence[int]) -> list[int]:

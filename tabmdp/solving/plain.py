@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from itertools import pairwise
 
 from ..pure import MDP
-from ..pure.checks import check_policy
-from ..pure.fates import fates
-from ..pure.graph import moves_of
 from ..pure.greedy import break_ties
+from ..pure.guards.checks import check_policy
+from ..pure.guards.fates import fates
+from ..pure.guards.graph import moves_of
 from ..pure.utilities import best_actions
 from . import accuracy
 from .interface import Accuracy, Choices, Iterate, Proof, Survey, Vector, Verdict

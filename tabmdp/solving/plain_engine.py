@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..pure import MDP, ModelError
-from ..pure.convergence import OVERFLOW
-from ..pure.fates import pay
+from ..pure.guards.fates import pay
+from ..pure.guards.stalls import OVERFLOW
 from ..pure.utilities import best_actions, blend, lookahead
 from .interface import LEAST_LEAK, Check, Side, Sweep, Vector
 

@@ -10,12 +10,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from ..backends import choose
 from ..pure import MDP
-from ..pure.fates import Fate, resting_moves, resting_places
-from ..pure.graph import approach, moves_of, owners, successors
+from ..pure.guards.fates import Fate, resting_moves, resting_places
+from ..pure.guards.graph import approach, moves_of, owners, successors
 from ..pure.storage.rows import Rows
 from ..pure.storage.sources import Outcome, Table
-from ..worlds.backends import build_mdp
 
 
 def restrict(mdp: MDP, policy: Sequence[int]) -> MDP:
@@ -49,12 +49,16 @@ class Reduced:
             if all(fates[state] <= Fate.RESTING for state in (move[0], *successors(mdp, move))):
                 self.origins[self.place[move[0]]].append(move)
         choices = [self._choices(state) for state in mdp.states] + [{}]
-        self.mdp = build_mdp(
-            Table.of(choices),
-            num_actions=max(map(len, choices)),
-            rewards=[0.0 if mdp.actions(s) else mdp.reward(s) for s in mdp.states] + [0.0],
-            terminal=[state for state, its in enumerate(choices) if not its],
-        ).with_adversary(mdp.rho)
+        self.mdp = (
+            choose()
+            .build_mdp(
+                Table.of(choices),
+                num_actions=max(map(len, choices)),
+                rewards=[0.0 if mdp.actions(s) else mdp.reward(s) for s in mdp.states] + [0.0],
+                terminal=[state for state, its in enumerate(choices) if not its],
+            )
+            .with_adversary(mdp.rho)
+        )
 
     def _choices(self, state: int) -> dict[int, list[Outcome]]:
         mdp = self.original

@@ -5,8 +5,8 @@ from array import array
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..optimal import SMALL
 from ..pure import MDP, ModelError
+from ..results.optimal import SMALL
 from .discounted import prove_discounted
 from .gaining import steer_to_gains
 from .interface import Problem, Vector

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 
 from ..arguments import check_progress
-from ..pure.checks import check_positive
+from ..pure.guards.checks import check_positive
 from .interface import Accuracy, Iterate
 
 # A hair under 1e-6 of the stake, because the stake is itself taken from the computed values.

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from ..pure import MDP, ModelError
-from ..pure.fates import Fate
-from ..pure.undiscounted import describe
+from ..pure.guards.fates import Fate
+from ..pure.guards.undiscounted import describe
 from .bracket import bracket, settle
 from .interface import Problem, Proof
 from .stopping import Goal

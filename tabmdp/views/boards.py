@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..arguments import check_model
 from ..pure import MDP, ModelError
-from ..pure.checks import check_count
+from ..pure.guards.checks import check_count
 from ..worlds import catmouse, grids
 
 Cell = tuple[int, int]  # row and column, from 0 at the top left

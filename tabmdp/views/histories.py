@@ -8,15 +8,16 @@ from functools import cache
 from operator import sub
 from typing import Any, NamedTuple, cast
 
-from ..criteria.sweeps import twin
 from ..learning.experiment import prepare
 from ..learning.learned_model import full_model
 from ..learning.running import Examiner
-from ..pure import MDP, ModelError, policy_evaluation, undiscounted
-from ..pure.convergence import Sweep, rounding_level
+from ..pure import MDP, ModelError, policy_evaluation
+from ..pure.guards import undiscounted
+from ..pure.guards.stalls import Sweep, rounding_level
 from ..pure.policy_iteration import policy_rounds
 from ..pure.value_iteration import small_enough, value_sweeps
-from ..result import Result
+from ..results.result import Result
+from ..solving.sweeps import twin
 
 MOST_SWEEPS, MOST_TRIALS, LONGEST_TRIAL = 10_000, 1000, 2000
 PYTHON_WORK, C_WORK = 10_000_000, 400_000_000  # transitions read by one algorithm

@@ -8,10 +8,10 @@ from pathlib import Path
 from string import Template
 
 from ..learning.curves import checkpoints
-from ..named import action_names
 from ..pure import MDP
-from ..pure.checks import check_count, check_epsilon
-from ..result import Result
+from ..pure.guards.checks import check_count, check_epsilon
+from ..results.named import action_names
+from ..results.result import Result
 from ..solving import solve
 from . import histories
 from .boards import ARROWS, Board, Cell, board_of

@@ -11,7 +11,7 @@ from ..files import FilePath, as_path, blaming, check_writable, replacing
 from ..learning import Learning
 from ..learning.curves import gaps
 from ..pure import MDP, ModelError
-from ..pure.checks import check_epsilon
+from ..pure.guards.checks import check_epsilon
 from ..solving import solve
 from . import histories
 from .scenes import label

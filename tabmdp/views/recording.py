@@ -7,7 +7,7 @@ from typing import Any
 from ..learning.curves import checkpoints
 from ..pure import MDP, ModelError
 from ..pure.utilities import best_actions, lookahead
-from ..result import Result
+from ..results.result import Result
 from .histories import MOST_SWEEPS, Step
 from .scales import Scale
 from .scenes import followed

@@ -5,10 +5,11 @@ from functools import partial
 from itertools import compress
 from typing import Any, NamedTuple
 
-from ..criteria import AverageResult, HorizonResult
-from ..named import action_names, state_names
 from ..pure import MDP, ModelError
-from ..result import Result
+from ..results.named import action_names, state_names
+from ..results.result import Result
+from ..solving.average import AverageResult
+from ..solving.horizon import HorizonResult
 from .scales import Scale
 
 LONGEST_NAME, MOST_NAMED = 32, 4

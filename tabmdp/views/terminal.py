@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..pure.checks import check_count
+from ..pure.guards.checks import check_count
 from . import scales
 from .boards import ARROWS, ASCII_ARROWS, Board, Cell, board_of
 from .scenes import Scene, actions_label, scene_of, state_label

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from ..backends import choose
 from ..pure import MDP, ModelError, run_trials
 from ..solving import evaluate
-from ..worlds.backends import textbook
 
 MOST_SWEPT = 50_000  # states / (1 − γ), up to which even pure Python sweeps within seconds
 
@@ -51,7 +51,10 @@ def _utilities(
     The textbook's sweeps give the same bits on both, so they serve wherever they are quick.
     """
     if mdp.num_states <= MOST_SWEPT * (1 - gamma):
-        sweep, epsilon = textbook(backend).policy_evaluation, 1e-12 * mdp.rows.smallest_reward
+        sweep, epsilon = (
+            choose(backend).textbook.policy_evaluation,
+            1e-12 * mdp.rows.smallest_reward,
+        )
         with suppress(ModelError):  # rounding forbids so small an ε
             return sweep(policy, mdp, gamma=gamma, epsilon=epsilon), 0.0
     result = evaluate(mdp, policy, gamma, backend=backend)

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from ..pure import MDP, ModelError
+from ..pure.guards.checks import check_state
+from ..views.notebook import Drawable
 from .named import ByName
 from .optimal import OptimalActions
-from .pure import MDP, ModelError
-from .pure.checks import check_state
-from .views.notebook import Drawable
 
 
 @dataclass(frozen=True)

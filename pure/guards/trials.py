@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from ..errors import ModelError
+from ..model import MDP
+from ..policy_evaluation import policy_evaluation
+from ..policy_iteration import policy_iteration
 from .checks import check_policy, check_utilities
-from .convergence import rounding_level
-from .errors import ModelError
 from .graph import reachable
-from .model import MDP
-from .policy_evaluation import policy_evaluation
-from .policy_iteration import policy_iteration
+from .stalls import rounding_level
 
 ENDLESS_TRIAL = 10**7  # moves; without `max_steps`, a trial this long is taken never to end
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..extras import accelerated
 from ..pure import MDP, ModelError
-from ..pure.convergence import OVERFLOW
+from ..pure.guards.stalls import OVERFLOW
 from ..pure.utilities import backup, best_actions
 
 

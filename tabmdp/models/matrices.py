@@ -5,8 +5,8 @@ from array import array
 from collections.abc import Mapping, Sequence, Set, Sized
 from typing import Any, NamedTuple
 
-from .extras import require
-from .pure import ModelError
+from ..extras import require
+from ..pure import ModelError
 
 AXES = ("state", "action", "next")
 USE_INDICES = (

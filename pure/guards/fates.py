@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
+from ..model import Model
+from ..utilities import lookahead
 from .graph import Moves, components, distances, end_components, owners, safe_moves, successors
-from .model import Model
-from .utilities import lookahead
 
 GAIN_SWEEPS = 2000  # plus ten for each state: how long to weigh a loop's gains against its losses
 

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .errors import ModelError
-from .model import MDP
+from ..errors import ModelError
+from ..model import MDP
 
 MAX_PATIENCE = 2**20  # sweeps; no run that fails to halve δ in this many is worth waiting for
 

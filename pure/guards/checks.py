@@ -5,9 +5,9 @@ from collections.abc import Sequence, Sized
 from numbers import Integral, Real
 from typing import Any, TypeGuard, cast
 
-from .convergence import rounding_level
-from .errors import ModelError
-from .model import MDP
+from ..errors import ModelError
+from ..model import MDP
+from .stalls import rounding_level
 
 
 def check_gamma(gamma: object) -> float:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from ..model import MDP
 from .checks import check_percept, check_policy
-from .model import MDP
 
 NOWHERE = -1  # where the first state of a trial is reached from
 

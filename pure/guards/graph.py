@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
-from .model import Model
+from ..model import Model
 
 Moves = set[tuple[int, int]]  # (state, action)
 

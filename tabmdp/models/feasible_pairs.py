@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from .extras import require
+from ..extras import require
+from ..pure import ModelError
+from ..pure.storage.packing import MAX_ENTRIES
 from .matrices import dense
-from .pure import ModelError
-from .pure.storage.packing import MAX_ENTRIES
 
 
 def sorted_pairs(

@@ -5,7 +5,11 @@ from array import array
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
-from .extras import require
+from ..backends import choose
+from ..extras import require
+from ..pure import MDP, ModelError
+from ..pure.storage.building import Start, check_size
+from ..pure.storage.sources import Table
 from .feasible_pairs import sorted_pairs
 from .matrices import (
     AXES,
@@ -20,10 +24,6 @@ from .matrices import (
     rows_of,
     shape_of,
 )
-from .pure import MDP, ModelError
-from .pure.storage.building import Start, check_size
-from .pure.storage.sources import Table
-from .worlds.backends import build_mdp
 
 
 def from_arrays(
@@ -63,7 +63,7 @@ def from_arrays(
         raise ModelError(
             "s_indices and a_indices take the place of layout and available; drop those"
         )
-    return build_mdp(
+    return choose().build_mdp(
         table,
         num_actions=actions,
         rewards=state_rewards,

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from .pure import MDP
-from .pure.fates import pay
-from .pure.utilities import best_actions, blend, lookahead
+from ..pure import MDP
+from ..pure.guards.fates import pay
+from ..pure.utilities import best_actions, blend, lookahead
 
 SMALL = 50_000  # transitions, up to which `solve` settles the utilities as finely as floats allow
 

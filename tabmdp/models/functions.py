@@ -8,14 +8,14 @@ from contextlib import suppress
 from numbers import Real
 from typing import Any
 
-from .named import numbering
-from .pure import MDP, ModelError
-from .pure.checks import check_count, check_finite
-from .pure.storage.building import check_size
-from .pure.storage.names import Names
-from .pure.storage.packing import is_impossible
-from .pure.storage.sources import Table
-from .worlds.backends import build_mdp
+from ..backends import choose
+from ..pure import MDP, ModelError
+from ..pure.guards.checks import check_count, check_finite
+from ..pure.storage.building import check_size
+from ..pure.storage.names import Names
+from ..pure.storage.packing import is_impossible
+from ..pure.storage.sources import Table
+from ..results.named import numbering
 
 Step = Callable[[Any, Any], Iterable[tuple[float, Any, float]]]
 BATCH = 4096  # outcomes held as Python objects before they move into arrays
@@ -45,7 +45,7 @@ def from_function(
     explorer = _Explorer(step, actions, terminal)
     table = explorer.explore(starts, limit)
     names = tuple(explorer.found)
-    return build_mdp(
+    return choose().build_mdp(
         table,
         num_actions=max(len(explorer.action_numbers), 1),
         rewards=state_reward

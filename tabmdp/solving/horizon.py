@@ -6,12 +6,12 @@ from functools import cached_property, partial
 from itertools import islice
 
 from ..arguments import check_model
-from ..named import ByName
+from ..backends import choose
 from ..pure import MDP, ModelError
-from ..pure.checks import check_count, check_gamma, check_state, check_utilities
+from ..pure.guards.checks import check_count, check_gamma, check_state, check_utilities
 from ..pure.utilities import best_actions
+from ..results.named import ByName
 from ..views.notebook import Drawable
-from ..worlds.backends import resolve
 from .sweeps import twin
 
 MAX_HORIZON = 1_000_000
@@ -59,7 +59,7 @@ def solve_horizon(
     world's usual one, or else to 1.
     """
     check_model(mdp)
-    horizon, backend = check_count("the horizon", horizon, 1), resolve(backend)
+    horizon, backend = check_count("the horizon", horizon, 1), choose(backend).name
     gamma = check_gamma(next(each for each in (gamma, mdp.gamma, 1.0) if each is not None))
     if horizon > (most := min(MAX_HORIZON, max(MAX_VALUES // mdp.num_states, 1))):
         raise ModelError(

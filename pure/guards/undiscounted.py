@@ -6,10 +6,10 @@ any other loop gains or loses without bound. Each function here serves one algor
 
 from collections.abc import Sequence
 
-from .errors import ModelError
+from ..errors import ModelError
+from ..model import MDP, Model
 from .fates import Fate, fates, resting_moves
 from .graph import approach, distances, moves_of, owners
-from .model import MDP, Model
 
 CAUSES = {
     Fate.LOSING: "is -inf for {}: no terminal state is surely reachable, and reward drains forever",

@@ -12,13 +12,13 @@ from functools import cached_property
 from operator import sub
 
 from ..arguments import check_model, check_progress
-from ..named import ByName
+from ..backends import choose
 from ..pure import MDP, ModelError
-from ..pure.checks import check_positive, check_state
-from ..pure.convergence import MAX_PATIENCE
+from ..pure.guards.checks import check_positive, check_state
+from ..pure.guards.stalls import MAX_PATIENCE
 from ..pure.utilities import best_actions, lookahead
+from ..results.named import ByName
 from ..views.notebook import Drawable
-from ..worlds.backends import resolve
 from .sweeps import twin
 
 STEP = 0.75  # of the way to the backup
@@ -61,7 +61,7 @@ def solve_average(
     check_model(mdp)
     check_progress(progress)
     wanted = TOLERANCE if tolerance is None else check_positive("tolerance", tolerance)
-    backend, rows = resolve(backend), mdp.rows
+    backend, rows = choose(backend).name, mdp.rows
     live = [s for s, count in enumerate(_lengths(rows.first_row)) if count or rows.terminal[s]]
     roundings = 4 * max(_lengths(rows.first_entry), default=0) + 16  # in one backup, generously
     paid = 2 * rows.largest_reward + max(map(abs, rows.transition_rewards), default=0.0)

@@ -1,4 +1,4 @@
-"""Refusing a board that this machine cannot hold, before the system kills the process for it."""
+"""What the worlds on a board share: their builder, and a check that the machine can hold them."""
 
 import math
 import os
@@ -7,6 +7,13 @@ from pathlib import Path
 
 from ..pure.errors import ModelError
 from ..pure.storage.building import check_size
+
+try:  # as in CPython's heapq: the twins build the same model, so nobody has to choose
+    from ..accel.packing import build_mdp
+except ImportError:
+    from ..pure.storage.building import build_mdp  # type: ignore[assignment]
+
+__all__ = ["build_mdp", "check_board"]
 
 BYTES_PER_STATE = 300  # to build a board and solve it
 CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")

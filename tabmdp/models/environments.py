@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from operator import index
 from typing import Any
 
-from .extras import require
-from .pure import MDP, ModelError
-from .pure.storage.building import Start, check_size
-from .pure.storage.sources import Outcome, Table
-from .worlds.backends import build_mdp
+from ..backends import choose
+from ..extras import require
+from ..pure import MDP, ModelError
+from ..pure.storage.building import Start, check_size
+from ..pure.storage.sources import Outcome, Table
 
 # Gymnasium's wrappers whose `step` and `reset` pass states, actions and rewards on unchanged.
 HARMLESS = {
@@ -54,7 +54,7 @@ def from_gymnasium(env: Any, *, start: Start | None = None) -> MDP:
         start = next((chances for chances in known if len(chances) == size), 0)
     if hasattr(start, "__len__") and not isinstance(start, Mapping) and len(start) == size:
         start = dict(enumerate(start))  # type: ignore[arg-type]
-    return build_mdp(
+    return choose().build_mdp(
         Table.of(states + [{}] * ends),
         num_actions=1 + max((action for choices in states for action in choices), default=0),
         terminal=[size] * ends,

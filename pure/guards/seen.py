@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from itertools import compress
 from typing import NamedTuple
 
-from .convergence import OVERFLOW
-from .errors import ModelError
-from .model import MDP
+from ..errors import ModelError
+from ..model import MDP
+from .stalls import OVERFLOW
 
 
 class Seen(NamedTuple):

@@ -4,8 +4,8 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from .arguments import check_model
-from .pure import MDP, ModelError
+from ..arguments import check_model
+from ..pure import MDP, ModelError
 
 FIELDS = ("utility", "action", "optimal_actions")
 

@@ -1,0 +1,50 @@
+"""The one choice between `pure` and `accel`."""
+
+from functools import cache
+
+from . import pure
+from .pure import ModelError
+from .pure.storage import building
+
+BACKENDS = ("auto", "pure", "accel")
+
+
+class Backend:
+    """The pure backend, and the type of both: `accel` has the same names and signatures."""
+
+    name = "pure"
+    compiled = False
+    textbook = pure
+    build_mdp = staticmethod(building.build_mdp)
+
+
+def choose(name: str = "auto") -> Backend:
+    """The backend that will run. Asking for a missing accelerator by name is an error."""
+    if name not in BACKENDS:
+        raise ModelError(f"backend must be one of {', '.join(BACKENDS)}, not {name!r}")
+    if name == "pure" or (name == "auto" and why_no_accel()):
+        return Backend()
+    return _accelerated()
+
+
+@cache
+def why_no_accel() -> str | None:
+    try:
+        _accelerated()
+    except ImportError as cause:
+        return str(cause)
+    return None
+
+
+@cache
+def _accelerated() -> Backend:
+    from . import accel
+    from .accel import packing
+
+    class Accelerated(Backend):
+        name = "accel"
+        compiled = True
+        textbook = accel
+        build_mdp = staticmethod(packing.build_mdp)
+
+    return Accelerated()

@@ -1,0 +1,1 @@
+"""Models from what users have: arrays, functions and Gymnasium's environments."""

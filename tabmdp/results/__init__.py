@@ -1,0 +1,1 @@
+"""What every result offers: its fields and columns, and its answers by name."""
