@@ -4,15 +4,16 @@ Importing this package fails, with the remedy, where the C extension is missing 
 """
 
 from ..pure import MDP, ModelError, Schedule
-from .active_agents import QLearningAgent, SarsaAgent
-from .passive_agents import (
+from .agents import (
     DirectEstimationAgent,
     PassiveADPAgent,
     PassiveTDAgent,
+    QLearningAgent,
+    SarsaAgent,
     TransitionCounter,
 )
-from .simulator import Simulator, run_trials, trials_can_end
-from .textbook import (
+from .planning import (
+    backward_induction,
     calc_eu,
     calc_meu,
     greedy_policy,
@@ -20,6 +21,7 @@ from .textbook import (
     policy_iteration,
     value_iteration,
 )
+from .simulation import Simulator, run_trials, trials_can_end
 
 __all__ = [
     "MDP",
@@ -32,6 +34,7 @@ __all__ = [
     "Schedule",
     "Simulator",
     "TransitionCounter",
+    "backward_induction",
     "calc_eu",
     "calc_meu",
     "greedy_policy",

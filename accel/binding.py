@@ -103,10 +103,27 @@ class Bound:
             raise
         return vector
 
+    def rewards(self) -> Pointer:
+        return self.new("d", self.mdp.rows.rewards)
+
     def actions(self, policy: Pointer) -> list[int]:
-        """The reverse of `policy`, which it uses up."""
-        run(lib.tm_rows_to_actions, self.struct, policy)
-        return to_list(policy)
+        """The reverse of `policy`."""
+        actions = self.new("i", ffi.buffer(policy)[:])
+        run(lib.tm_rows_to_actions, self.struct, actions)
+        return to_list(actions)
+
+    def fates(self, policy: Pointer = ffi.NULL) -> bytes:
+        """Each state's `Fate` at γ = 1, under the policy or else the best of all."""
+        fates = self.new("B")
+        run(lib.tm_fates, self.struct, policy, fates)
+        return bytes(ffi.buffer(fates))
+
+    def greedy(self, utilities: Pointer, gamma: float) -> list[int]:
+        policy = self.new("i")
+        run(lib.tm_greedy_policy, self.struct, utilities, gamma, policy)
+        if gamma == 1:
+            run(lib.tm_break_ties_by_finishing, self.struct, utilities, policy)
+        return self.actions(policy)
 
     def _quickly(self, code: str, values: Any, kind: type) -> Pointer | None:
         """The values, if they are plainly of that kind. The pure checks judge anything else."""

@@ -78,6 +78,8 @@ class NativeModel:
     def greedy(self, values: Vector, gamma: float) -> list[int]:
         rows = ffi.new("int32_t[]", self.num_states)
         run(lib.tm_greedy_policy, self.struct, self.vector(values), gamma, rows)
+        if gamma == 1:
+            run(lib.tm_break_ties_by_finishing, self.struct, self.vector(values), rows)
         return self.actions(rows)
 
     def enclose(self, lower: Vector, upper: Vector, values: Vector) -> Vector:

@@ -14,6 +14,7 @@ ffi.cdef(interface["declarations"]())
 ffi.cdef("""
     #define TM_INTERFACE ...
     extern "Python" int tm_interrupted(void);
+    extern "Python" int tm_ask(void *question, double delta);
     extern "Python" int tm_exchange(void *context, double *vector);
     extern "Python" int tm_combine(void *context, double *totals, int32_t count);
 """)
@@ -21,16 +22,17 @@ ffi.set_source(
     "_tabmdp",
     "".join(f'#include "{header.name}"\n' for header in interface["headers"]()),
     sources=sorted(map(str, Path("csrc").rglob("*.c"))),
-    depends=sorted(map(str, Path("csrc").rglob("*.h"))),
+    depends=sorted(map(str, Path("csrc").rglob("*.[ch]"))),
     include_dirs=["csrc"],
     define_macros=[("TM_INTERFACE", f"{interface['version']()}u")],
     extra_compile_args=[
         "-std=gnu11",
         "-O3",
         "-ffp-contract=off",  # a fused multiply-add rounds once where Python rounds twice
+        "-fno-wrapv",  # undoes Python's own flag, which slows every 32-bit index
         "-fvisibility=hidden",
         "-pthread",
-        *(["-Wall", "-Wextra", "-Werror"] if strict else []),
+        *(["-Wall", "-Wextra", "-Wno-unused-parameter", "-Werror"] if strict else []),
     ],
     extra_link_args=["-pthread"],
     libraries=["m"],

@@ -1,6 +1,6 @@
 /* Whether arrays from a file can serve as a model just as they are. If not, they are packed anew,
  * which repairs them or names the fault. */
-#include "internal.h"
+#include "model/internal.h"
 #include "tabmdp_reading.h"
 
 static bool states_are_canonical(const tm_mdp *mdp, int32_t num_actions, tm_call *call) {

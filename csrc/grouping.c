@@ -1,5 +1,5 @@
 /* Transitions in any order become a table: the twin of tabmdp/formats/grouping.py. */
-#include "internal.h"
+#include "model/internal.h"
 #include "tabmdp_reading.h"
 
 enum { STATE, ACTION, SUCCESSOR, PROBABILITY, REWARD, SHORT = 32 };

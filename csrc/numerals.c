@@ -1,5 +1,5 @@
 /* Decimal numbers, read several times faster than by strtod and to the same bits. */
-#include "internal.h"
+#include "model/internal.h"
 #include "tabmdp_reading.h"
 
 enum { MAX_DIGITS = 19, MAX_FIVES = 27, MAX_WORD = 64 }; /* 10^19 and 5^27 fit in 64 bits */

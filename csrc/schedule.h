@@ -2,7 +2,7 @@
 #ifndef TM_SCHEDULE_H
 #define TM_SCHEDULE_H
 
-#include "internal.h"
+#include "model/internal.h"
 #include "tabmdp_agents.h"
 
 static inline double tm_rate(const tm_schedule *schedule, int64_t n) {

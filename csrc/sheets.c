@@ -1,5 +1,5 @@
 /* Split delimited text into columns, keeping each different cell once. */
-#include "internal.h"
+#include "model/internal.h"
 #include "tabmdp_reading.h"
 
 typedef struct {

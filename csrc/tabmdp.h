@@ -10,7 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* ---- call.c: one call from Python ---- */
+/* ---- model/call.c: one call from Python ---- */
 
 typedef enum {
     TM_OK,
@@ -39,7 +39,7 @@ typedef struct {
 /* Free the scratch memory taken since call->scratch was `mark`; NULL frees all of it. */
 void tm_release(tm_call *call, void *mark);
 
-/* ---- model.c: see Rows in pure/storage/rows.py ---- */
+/* ---- model/rows.c: see Rows in pure/storage/rows.py ---- */
 
 typedef struct {
     int32_t num_states, num_rows, num_distributions, num_entries;
@@ -64,9 +64,9 @@ bool tm_is_sound(const tm_mdp *mdp, tm_call *call);
 void tm_actions_to_rows(const tm_mdp *mdp, int32_t *policy, tm_call *call);
 void tm_rows_to_actions(const tm_mdp *mdp, int32_t *policy, tm_call *call);
 
-bool tm_all_finite(const double *values, int32_t count);
+bool tm_all_finite(const double *values, int64_t count);
 
-/* ---- packing.c: see pure/storage/sources.py and packing.py ---- */
+/* ---- model/packing.c: see pure/storage/sources.py and packing.py ---- */
 
 typedef struct {
     int32_t num_rows;
@@ -103,33 +103,48 @@ typedef struct {
 void tm_pack_table(const tm_table *table, tm_packed *packed, tm_call *call);
 void tm_pack_lattice(const tm_lattice *lattice, tm_packed *packed, tm_call *call);
 
-/* ---- utilities.c: the lab's two contracts. A state without actions gives 0 and action 0. ---- */
+/* ---- guards/stalls.c: see pure/guards/stalls.py ---- */
 
-double tm_calc_eu(const tm_mdp *mdp, int32_t state, const double *utilities, int32_t action);
-void tm_calc_meu(const tm_mdp *mdp, int32_t state, const double *utilities, double *meu,
-                 int32_t *action);
+typedef struct {
+    double *room; /* [2][state]: for a loop's U', and for the watch's own landmark */
+    double enough, gamma;
+    bool strict;
+    void *after_sweep, *after_round;         /* questions for Python, or NULL */
+    int (*ask)(void *question, double delta); /* 1 ends the loop, and -1 the call */
+    int64_t count;
+    double landmark_delta;
+} tm_watch;
 
-/* ---- The algorithms, a file each. `utilities` and `policy` are [state], in and out. ---- */
+/* ---- guards/planning.c. A state without actions gives 0 and action 0. ---- */
 
-void tm_policy_evaluation(const int32_t *policy, const tm_mdp *mdp, double gamma, double epsilon,
-                          double *utilities, tm_call *call);
-void tm_value_iteration(const tm_mdp *mdp, double gamma, double threshold, double *utilities,
-                        tm_call *call);
-/* Evaluate to `accuracy` and improve, until the policy is unchanged. */
-void tm_policy_iteration(const tm_mdp *mdp, double gamma, double accuracy, int32_t *policy,
-                         double *utilities, tm_call *call);
-void tm_greedy_policy(const tm_mdp *mdp, const double *utilities, double gamma, int32_t *policy,
-                      tm_call *call);
+double tm_eu_of(const tm_mdp *mdp, int32_t s, const double *U, int32_t action);
+double tm_meu_of(const tm_mdp *mdp, int32_t s, const double *U, int32_t *action);
 
-/* ---- fates.c and undiscounted.c: what gamma = 1 needs ---- */
+/* ---- The algorithms, a file each. `U` and `pi` are [state], in and out. ---- */
+
+void tm_policy_evaluation(const int32_t *pi, const tm_mdp *mdp, double *U, double gamma,
+                          double epsilon, tm_watch *watch, tm_call *call);
+void tm_value_iteration(const tm_mdp *mdp, double *U, double gamma, double threshold,
+                        tm_watch *watch, tm_call *call);
+void tm_policy_iteration(const tm_mdp *mdp, int32_t *pi, double *U, double gamma, double epsilon,
+                         tm_watch *watch, tm_call *call);
+void tm_greedy_policy(const tm_mdp *mdp, const double *U, double gamma, int32_t *pi, tm_call *call);
+/* `utilities` is [horizon + 1][state], of which the last is given; `policies` [horizon][state]. */
+void tm_backward_induction(const tm_mdp *mdp, double gamma, int64_t horizon, double *utilities,
+                           int32_t *policies, tm_call *call);
+
+/* ---- guards/fates.c and undiscounted.c: what gamma = 1 needs ---- */
 
 typedef enum { TM_FINITE, TM_RESTING, TM_LOSING, TM_GAINING, TM_UNDECIDED } tm_fate;
 
 /* Each state's fate under the policy; with NULL, under the best of all policies. */
 void tm_fates(const tm_mdp *mdp, const int32_t *policy, uint8_t *fates, tm_call *call);
 void tm_repair_first_policy(const tm_mdp *mdp, int32_t *policy, tm_call *call);
+/* Mends the greedy policy for these utilities. */
+void tm_break_ties_by_finishing(const tm_mdp *mdp, const double *utilities, int32_t *policy,
+                                tm_call *call);
 
-/* ---- randomness.c ---- */
+/* ---- randomness.h ---- */
 
 typedef struct {
     bool lab;           /* the lab's generator, and not SplitMix64 */
@@ -139,45 +154,5 @@ typedef struct {
 } tm_generator;
 
 void tm_random_policy(const tm_mdp *mdp, tm_generator *generator, int32_t *policy, tm_call *call);
-
-/* ---- simulator.h and simulator.c ---- */
-
-typedef struct {
-    int32_t num_starts;
-    const int32_t *starts;    /* [start] */
-    const double *thresholds; /* [start - 1] the running sum of their chances */
-    int64_t max_steps;
-    bool must_end;           /* reaching max_steps is then TM_ENDLESS_TRIAL */
-    const double *adversary; /* [state] what it minimises; unused at rho = 1 */
-    const uint8_t *stop;     /* another thread sets it to interrupt the run */
-} tm_trials;
-
-typedef struct tm_agent tm_agent;
-
-/* Learn from a percept, and return an action that is available in `state`. */
-typedef int32_t (*tm_act)(tm_agent *self, int32_t state, double reward, double step_reward,
-                          tm_call *call);
-
-/* The first member of every agent's own struct. */
-struct tm_agent {
-    tm_act act;
-    void (*end_trial)(tm_agent *self);
-    /* Returns the moves made. See TM_DEFINE_RUN_TRIALS. */
-    int64_t (*run_trials)(const tm_mdp *mdp, tm_agent *self, int64_t trials, const tm_trials *rules,
-                          tm_generator *generator, tm_call *call);
-    void (*destroy)(tm_agent *self);
-};
-
-/* Whether a terminal stays within reach wherever the policy, or with NULL any policy, leads. */
-bool tm_trials_can_end(const tm_mdp *mdp, const int32_t *policy, const tm_trials *rules,
-                       tm_call *call);
-
-/* ---- passive_adp.c ---- */
-
-/* NULL without memory. `terminal` and `actions` are [state], and must outlive the agent. */
-tm_agent *tm_new_passive_adp(int32_t num_states, const uint8_t *terminal, const int32_t *actions,
-                             double gamma, double epsilon);
-/* NaN for a state that the agent has never seen. */
-void tm_passive_adp_utilities(const tm_agent *agent, double *utilities);
 
 #endif

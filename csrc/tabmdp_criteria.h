@@ -4,10 +4,6 @@
 
 #include "tabmdp.h"
 
-/* One Bellman update of every state, and the action that it takes. All vectors are [state]. */
-void tm_stage(const tm_mdp *mdp, double gamma, const double *later, double *utilities,
-              int32_t *actions, tm_call *call);
-
 /* `count` steps of relative value iteration, which hold the bias of `anchor` at 0. Leaves in
  * `gains` what one more undiscounted update would add to each state. */
 void tm_relative_sweeps(const tm_mdp *mdp, int64_t count, double step, int32_t anchor,

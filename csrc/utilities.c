@@ -1,49 +1,44 @@
-/* calc_eu, calc_meu and the tie rule: see pure/utilities.py and pure/ties.py. */
-#include "utilities.h"
+/* One step of lookahead: see pure/utilities.py. Every sweep is made of these, so the other files
+ * include this one, and the compiler inlines them.
+ *
+ * C names an action in a state by its `row` of the model. A state without actions has row -1.
+ */
+#ifndef TM_UTILITIES_C
+#define TM_UTILITIES_C
 
-double tm_calc_eu(const tm_mdp *mdp, int32_t state, const double *utilities, int32_t action) {
-    int32_t row = tm_find_row(mdp, state, action);
-    return row < 0 ? 0.0 : 0.0 + tm_expected_utility(mdp, row, utilities); /* never -0 */
+#include "model/internal.h"
+
+TM_INLINE double tm_with_adversary(double rho, double worst, double average) {
+    return rho == 1 ? average : rho == 0 ? worst : (1 - rho) * worst + rho * average;
 }
 
-void tm_calc_meu(const tm_mdp *mdp, int32_t state, const double *utilities, double *meu,
-                 int32_t *action) {
-    tm_mdp unpaid = *mdp; /* without r(s,a) and undiscounted, a lookahead is just EU */
-    unpaid.action_rewards = NULL;
-    tm_best best = tm_find_best(&unpaid, state, utilities, 1.0);
-    *meu = best.value;
-    *action = best.row < 0 ? 0 : mdp->actions[tm_first_tied(&best)];
+/* The sum over s' of P(s'|s,a) U[s']. The model lists only the s' that can follow. */
+TM_INLINE double tm_calc_eu(const tm_mdp *mdp, int32_t row, const double *U) {
+    double eu = 0.0;
+    TM_ENTRIES(i, mdp, row) eu += mdp->probabilities[i] * U[mdp->successors[i]];
+    if (!tm_has_adversary(mdp)) return eu;
+
+    double worst = INFINITY;
+    TM_ENTRIES(i, mdp, row) worst = tm_min(worst, U[mdp->successors[i]]);
+    return tm_with_adversary(mdp->rho, worst, eu);
 }
 
-tm_best tm_find_best(const tm_mdp *mdp, int32_t state, const double *utilities, double gamma) {
-    tm_best best = {mdp, utilities, gamma, state, .row = -1, .value = 0.0, .widest = INFINITY};
-    TM_ROWS(row, mdp, state) {
-        double value = tm_lookahead(mdp, row, utilities, gamma);
-        if (best.row < 0 || value > best.value) {
-            best.row = row;
-            best.value = value;
-        }
-    }
+TM_INLINE double tm_calc_meu(const tm_mdp *mdp, int32_t s, const double *U) {
+    double meu = tm_has_actions(mdp, s) ? -INFINITY : 0.0;
+    TM_ROWS(row, mdp, s) meu = tm_max(meu, tm_calc_eu(mdp, row, U));
+    return meu;
+}
+
+/* gamma calc_eu, in a world where the action may pay a reward r(s,a) of its own. */
+TM_INLINE double tm_lookahead(const tm_mdp *mdp, int32_t row, const double *U, double gamma) {
+    return tm_action_reward(mdp, row) + gamma * tm_calc_eu(mdp, row, U);
+}
+
+/* gamma calc_meu, in such a world. */
+TM_INLINE double tm_best_lookahead(const tm_mdp *mdp, int32_t s, const double *U, double gamma) {
+    double best = tm_has_actions(mdp, s) ? -INFINITY : 0.0;
+    TM_ROWS(row, mdp, s) best = tm_max(best, tm_lookahead(mdp, row, U, gamma));
     return best;
 }
 
-/* How large the terms of a row's lookahead are. */
-static double size_of(const tm_best *best, int32_t row) {
-    const tm_mdp *mdp = best->mdp;
-    double total = 0.0;
-    TM_ENTRIES(entry, mdp, row)
-        total += mdp->probabilities[entry] * fabs(best->utilities[mdp->successors[entry]]);
-    return fabs(tm_action_reward(mdp, row)) + best->gamma * total;
-}
-
-bool tm_is_tied(const tm_best *best, int32_t row) {
-    if (row == best->row) return true;
-    double value = tm_lookahead(best->mdp, row, best->utilities, best->gamma);
-    double size = tm_max(size_of(best, best->row), size_of(best, row));
-    return value == best->value || tm_within_tie(best->value - value, size, best->widest);
-}
-
-int32_t tm_first_tied(const tm_best *best) {
-    TM_ROWS(row, best->mdp, best->state) if (tm_is_tied(best, row)) return row;
-    return -1;
-}
+#endif

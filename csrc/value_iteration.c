@@ -1,21 +1,16 @@
-/* See pure/value_iteration.py. */
-#include "convergence.h"
-#include "utilities.h"
+/* See pure/value_iteration.py. `threshold` is epsilon (1 - gamma) / gamma. */
+#include "utilities.c"
 
-static double value_sweep(const tm_sweeps *sweeps, const double *utilities, double *updated) {
-    const tm_mdp mdp = *sweeps->mdp;
-    int64_t work = tm_work_per_state(&mdp);
-    double gamma = sweeps->gamma, delta = 0.0;
-    for (int32_t state = 0; state < mdp.num_states && !tm_spend(sweeps->call, work); state++) {
-        updated[state] = tm_backup(&mdp, state, utilities, gamma);
-        delta = tm_max(delta, fabs(updated[state] - utilities[state]));
-    }
-    return delta;
-}
-
-void tm_value_iteration(const tm_mdp *mdp, double gamma, double threshold, double *utilities,
-                        tm_call *call) {
-    double *spare = TM_NEW(call, double, 2 * (size_t)mdp->num_states);
-    tm_sweeps sweeps = {value_sweep, mdp, NULL, gamma, spare, call};
-    tm_converge(&sweeps, threshold, utilities);
+void tm_value_iteration(const tm_mdp *model, double *U, double gamma, double threshold,
+                        tm_watch *watch, tm_call *call) {
+    const tm_mdp *mdp = TM_LOCAL(model);
+    double *U_new = watch->room, delta;
+    do {
+        delta = 0.0;
+        TM_EACH_STATE(s, mdp, call) {
+            U_new[s] = mdp->rewards[s] + tm_best_lookahead(mdp, s, U, gamma);
+            delta = tm_max(delta, fabs(U_new[s] - U[s]));
+        }
+        tm_copy(U, U_new, mdp, call);
+    } while (!(tm_watch_sweep(watch, mdp, U, delta, call) || delta < threshold));
 }

@@ -2,34 +2,43 @@
 
 Read `model` and `utilities` (as in "expected utility") first, and then any algorithm:
 
-    AIMA Figure 17.4    value_iteration       AIMA Figure 21.2    passive_adp, learned_model
-    AIMA Figure 17.7    policy_iteration      AIMA Figure 21.4    passive_td, estimates
-    Grinnell's Alg. 1   policy_evaluation     AIMA Figure 21.8    q_learning, action_values
-    AIMA Eq. 17.4       greedy                AIMA Sec. 21.3.2    sarsa
-    the environment     simulator             AIMA Sec. 21.2.1    direct_estimation
+    value_iteration      AIMA Figure 17.4       passive_adp          AIMA Figure 21.2
+    policy_evaluation    Grinnell's Alg. 1      passive_td           AIMA Figure 21.4
+    policy_iteration     AIMA Figure 17.7       direct_estimation    AIMA Section 21.2.1
+    greedy_policy        AIMA Equation 17.4     q_learning           AIMA Figure 21.8
+    backward_induction   a finite horizon       sarsa                AIMA Section 21.3.2
+    simulator            the environment
 
-The book has no rewards on actions and no adversary: to follow it, read r(s,a) as 0, ρ as 1, and
-skip what stands under `gamma == 1`. The other files keep checks, ties, stopping and γ = 1 out of
-the algorithms' way. "AIMA" is Russell and Norvig, *Artificial Intelligence: A Modern Approach*,
-3rd edition.
+"AIMA" is Russell and Norvig, *Artificial Intelligence: A Modern Approach*, 3rd edition. The book
+has no rewards on actions and no adversary: to follow it, read r(s,a) and `paid` as 0, and ρ as 1.
+Its s′, r′, U′ and π are `s_new`, `r_new`, `U_new` and `pi` here.
+
+The algorithms check nothing. The names below are thin wrappers from `guards/`, which check the
+arguments, choose a start at γ = 1, and pass a `watch` that ends a loop if rounding would not.
 """
 
-from .direct_estimation import DirectEstimationAgent
 from .errors import ModelError
-from .greedy import greedy_policy
+from .guards.agents import (
+    DirectEstimationAgent,
+    PassiveADPAgent,
+    PassiveTDAgent,
+    QLearningAgent,
+    SarsaAgent,
+)
 from .guards.counting import TransitionCounter
+from .guards.planning import (
+    backward_induction,
+    calc_eu,
+    calc_meu,
+    greedy_policy,
+    policy_evaluation,
+    policy_iteration,
+    value_iteration,
+)
+from .guards.simulation import Simulator, run_trials
 from .guards.trials import trials_can_end
 from .model import MDP
-from .passive_adp import PassiveADPAgent
-from .passive_td import PassiveTDAgent
-from .policy_evaluation import policy_evaluation
-from .policy_iteration import policy_iteration
-from .q_learning import QLearningAgent
-from .sarsa import SarsaAgent
 from .schedule import Schedule
-from .simulator import Simulator, run_trials
-from .utilities import calc_eu, calc_meu
-from .value_iteration import value_iteration
 
 __all__ = [
     "MDP",
@@ -42,6 +51,7 @@ __all__ = [
     "Schedule",
     "Simulator",
     "TransitionCounter",
+    "backward_induction",
     "calc_eu",
     "calc_meu",
     "greedy_policy",

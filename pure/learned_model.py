@@ -1,39 +1,27 @@
-"""The model that an ADP agent builds from counts."""
+"""The model that an ADP agent builds from its counts."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 
 class LearnedModel:
-    """A `Model` whose probabilities are observed frequencies.
-
-    A state that has never been left has no actions yet, so its utility is just its reward.
-    """
+    """A `Model` in dictionaries. A state that was never left has no actions, and is worth R[s]."""
 
     rho = 1.0  # an adversary's choices are already in the counts
 
     def __init__(self, states: range) -> None:
         self.states = states
-        self.rewards: dict[int, float] = {}  # R, of the states seen so far
-        self.tries: dict[int, Counter[int]] = defaultdict(Counter)  # N_sa
-        self.results: dict[tuple[int, int], Counter[int]] = defaultdict(Counter)  # N_s′|sa
-        self.mean_paid: dict[tuple[int, int], float] = defaultdict(float)  # r
-
-    def count(self, state: int, action: int, successor: int, paid: float) -> None:
-        self.tries[state][action] += 1
-        self.results[state, action][successor] += 1
-        surprise = paid - self.mean_paid[state, action]
-        self.mean_paid[state, action] += surprise / self.tries[state][action]
+        self.R: dict[int, float] = {}  # R[s], for the states seen so far
+        self.P: dict[int, dict[int, dict[int, float]]] = {}  # P[s][a][s′]
+        self.r: dict[tuple[int, int], float] = defaultdict(float)  # r[s, a]
 
     def reward(self, state: int) -> float:
-        return self.rewards.get(state, 0.0)
+        return self.R.get(state, 0.0)
 
     def actions(self, state: int) -> list[int]:
-        return sorted(self.tries.get(state, ()))
+        return sorted(self.P.get(state, ()))
 
     def action_reward(self, state: int, action: int) -> float:
-        return self.mean_paid[state, action]
+        return self.r[state, action]
 
     def transitions(self, state: int, action: int) -> list[tuple[float, int]]:
-        """P(s′|s,a) = N_s′|sa / N_sa, with the successors in the order first seen."""
-        tries = self.tries[state][action]
-        return [(n / tries, successor) for successor, n in self.results[state, action].items()]
+        return [(p, successor) for successor, p in self.P[state][action].items()]

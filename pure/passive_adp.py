@@ -1,50 +1,52 @@
 """The passive adaptive dynamic programming agent: AIMA Figure 21.2."""
 
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 
-from .guards import undiscounted
-from .guards.checks import check_epsilon, check_gamma, check_percept, check_policy
-from .guards.stalls import converge
 from .learned_model import LearnedModel
 from .model import MDP
-from .policy_evaluation import evaluation_sweeps
+from .policy_evaluation import WatchSweep, policy_evaluation
 
 
 class PassiveADPAgent:
-    """Follows a fixed policy, counts what happens, and evaluates the policy on those counts.
+    """Follows π, counts what happens, and evaluates π on the model that the counts give.
 
-    Of `mdp` it uses only the number of states and which of them are terminal.
+    Of the `world` it knows only the states, and which of them are terminal.
     """
 
-    passive = True
-
-    def __init__(self, mdp: MDP, policy: Sequence[int], *, gamma: float, epsilon: float) -> None:
-        self.gamma, self.epsilon = check_gamma(gamma), check_epsilon(mdp, epsilon)
-        self.mdp, self.policy = mdp, tuple(check_policy(mdp, policy))
-        self.model = LearnedModel(mdp.states)
-        self.estimates = [0.0 for _ in mdp.states]  # U
+    def __init__(
+        self,
+        world: MDP,
+        pi: Sequence[int],
+        gamma: float,
+        epsilon: float,
+        watch: WatchSweep,
+        is_finite: Callable[[LearnedModel], bool],
+    ) -> None:
+        self.world, self.pi, self.gamma, self.epsilon = world, pi, gamma, epsilon
+        self.watch, self.is_finite = watch, is_finite
+        self.model = LearnedModel(world.states)  # the figure's mdp
+        self.U = [0.0 for _ in world.states]
+        self.N_sa: Counter[tuple[int, int]] = Counter()
+        self.N_s_sa: dict[tuple[int, int], Counter[int]] = defaultdict(Counter)  # N_s′|sa
         self.previous: tuple[int, int] | None = None  # s, a
 
-    def __call__(self, state: int, reward: float, step_reward: float = 0.0) -> int:
-        """Learn from a percept, and act. `reward` is R(state); the move here paid `step_reward`."""
-        state, reward, step_reward = check_percept(self.mdp, state, reward, step_reward)
-
-        if state not in self.model.rewards:  # a new state
-            self.estimates[state] = self.model.rewards[state] = reward
+    def __call__(self, s_new: int, r_new: float, paid: float = 0.0) -> int:
+        """Learn from the percept s′, r′, and act. The move to s′ paid `paid` besides."""
+        mdp, pi, N_sa, N_s_sa = self.model, self.pi, self.N_sa, self.N_s_sa
+        if s_new not in mdp.R:
+            self.U[s_new] = mdp.R[s_new] = r_new
         if self.previous is not None:
-            self.model.count(*self.previous, state, step_reward)
-        # In mid-trial the model may be a closed loop, whose undiscounted utility is infinite.
-        if self.gamma < 1 or undiscounted.is_finite(self.model, self.policy):
-            sweeps = evaluation_sweeps(self.policy, self.model, self.estimates, self.gamma)
-            self.estimates = converge(sweeps, self.epsilon, self.gamma)
-        self.previous = None if self.mdp.is_terminal(state) else (state, self.policy[state])
-        return self.policy[state]
+            s, a = self.previous
+            N_sa[s, a] += 1
+            N_s_sa[s, a][s_new] += 1
+            mdp.P[s] = {a: {t: n / N_sa[s, a] for t, n in N_s_sa[s, a].items()}}
+            mdp.r[s, a] += (paid - mdp.r[s, a]) / N_sa[s, a]  # the mean of what a has paid
+        if self.is_finite(mdp):  # at γ = 1, the moves so far may form a loop without an exit
+            self.U = policy_evaluation(pi, mdp, self.U, self.gamma, self.epsilon, self.watch)
+        self.previous = None if self.world.is_terminal(s_new) else (s_new, pi[s_new])
+        return pi[s_new]
 
     def end_trial(self) -> None:
-        """Forget the last move, so that the next trial's start is not taken for its outcome."""
+        """A trial was cut off: the next one's start is not the outcome of its last move."""
         self.previous = None
-
-    @property
-    def utilities(self) -> list[float | None]:
-        """The estimate for each state; None for one that the agent has never seen."""
-        return [self.estimates[s] if s in self.model.rewards else None for s in self.mdp.states]

@@ -1,33 +1,37 @@
 """The passive temporal-difference agent: AIMA Figure 21.4."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 
-from .estimates import UtilityLearner
-from .guards.checks import check_percept
 from .model import MDP
-from .schedule import BOOK_RATE, Rate
 
 
-class PassiveTDAgent(UtilityLearner):
-    """After each move:  U(s) ← U(s) + α(N_s)·(r + γ·U(s′) − U(s))."""
+class PassiveTDAgent:
+    """Follows π, and moves each state's utility toward what the next state suggests.
+
+    Of the `world` it knows only which states are terminal.
+    """
 
     def __init__(
-        self, mdp: MDP, policy: Sequence[int], *, gamma: float, learning_rate: Rate = BOOK_RATE
+        self, world: MDP, pi: Sequence[int], gamma: float, alpha: Callable[[int], float]
     ) -> None:
-        super().__init__(mdp, policy, gamma, learning_rate)
-        self.previous: tuple[int, float] | None = None  # s, r
+        self.world, self.pi, self.gamma, self.alpha = world, pi, gamma, alpha
+        self.U: dict[int, float] = {}
+        self.N_s: Counter[int] = Counter()
+        self.previous: tuple[int, float] | None = None  # s, r; the figure never uses its a
 
-    def __call__(self, state: int, reward: float, step_reward: float = 0.0) -> int:
-        """Learn from a percept, and act. `reward` is R(state); the move here paid `step_reward`."""
-        state, reward, step_reward = check_percept(self.mdp, state, reward, step_reward)
-
-        self.visit(state, reward)
+    def __call__(self, s_new: int, r_new: float, paid: float = 0.0) -> int:
+        """Learn from the percept s′, r′, and act. The move to s′ paid `paid` besides."""
+        U, N_s, alpha, gamma = self.U, self.N_s, self.alpha, self.gamma
+        if s_new not in U:
+            U[s_new] = r_new
         if self.previous is not None:
-            source, its_reward = self.previous
-            self.update(source, its_reward + step_reward + self.gamma * self.estimates[state])
-        self.previous = None if self.mdp.is_terminal(state) else (state, reward)
-        return self.policy[state]
+            s, r = self.previous
+            N_s[s] += 1
+            U[s] += alpha(N_s[s]) * (r + paid + gamma * U[s_new] - U[s])
+        self.previous = None if self.world.is_terminal(s_new) else (s_new, r_new)
+        return self.pi[s_new]
 
     def end_trial(self) -> None:
-        """Forget the last move, so that the next trial's start is not taken for its outcome."""
+        """A trial was cut off: the next one's start is not the outcome of its last move."""
         self.previous = None

@@ -1,9 +1,10 @@
 """Rates that fall with experience: the learning rate α(n), and the chance ε(n) of exploring."""
 
+import math
 from dataclasses import dataclass
+from numbers import Real
 
 from .errors import ModelError
-from .guards.checks import check_finite
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,9 @@ class Schedule:
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
-            object.__setattr__(self, name, check_finite(f"a schedule's {name}", value))
+            if not isinstance(value, Real) or not math.isfinite(value):
+                raise ModelError(f"a schedule's {name} must be a finite number, not {value!r}")
+            object.__setattr__(self, name, float(value))
         if not (0 <= self.first <= 1 and self.scale >= 1 and self.power >= 0):
             raise ModelError(f"{self} needs first from 0 to 1, scale >= 1 and power >= 0")
 
@@ -31,11 +34,5 @@ Rate = float | Schedule  # a number is a constant rate
 
 BOOK_RATE = Schedule()
 AVERAGING = Schedule(scale=1)
-
-
-def check_rate(name: str, rate: Rate) -> Schedule:
-    if isinstance(rate, Schedule):
-        return rate
-    if not 0 <= check_finite(name, rate) <= 1:
-        raise ModelError(f"{name} must be a number from 0 to 1, or a Schedule, not {rate!r}")
-    return Schedule(rate, power=0)
+# ε falls to 0, as SARSA needs, yet so slowly that every action goes on being tried.
+FADING = Schedule(scale=100, power=0.5)

@@ -1,29 +1,40 @@
-"""The tie rule: actions whose values only rounding separates are equally good."""
+"""argmax, for floats: actions whose values only rounding separates are equally good."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from .model import Model
+from .utilities import lookahead
 
 TIE = 1e-12  # values that differ by less than this share of their terms differ only by rounding
 
 
-def magnitude(mdp: Model, state: int, utilities: Sequence[float], action: int) -> float:
-    """Σ P(s′|s,a)·|U(s′)|: rounding in EU grows with its terms, even where they cancel."""
-    total = 0.0
-    for probability, successor in mdp.transitions(state, action):
-        total += probability * abs(utilities[successor])
-    return total
-
-
-def tied_for_best(
-    values: dict[int, float], sizes: dict[int, float], widest: float = math.inf
+def best_actions(
+    mdp: Model, s: int, U: Sequence[float], gamma: float, widest: float = math.inf
 ) -> list[int]:
-    """The tie rule: the actions whose value only rounding separates from the best."""
-    best = max(values, key=values.__getitem__)
+    """The actions that attain `best_lookahead`, ascending. No tie is wider than `widest`."""
+    values = {a: lookahead(mdp, s, U, a, gamma) for a in mdp.actions(s)}
+    sizes = {a: abs(mdp.action_reward(s, a)) + gamma * magnitude(mdp, s, U, a) for a in values}
+    return argmax(values, sizes, widest)
 
-    def is_tied(action: int) -> bool:
-        window = min(TIE * max(sizes[best], sizes[action]), widest)
-        return values[action] == values[best] or values[best] - values[action] < window
+
+def argmax(
+    values: Mapping[int, float], sizes: Mapping[int, float] | None = None, widest: float = math.inf
+) -> list[int]:
+    """The tie rule. `sizes` says how large each value's terms were; by default, as large as it."""
+    size = sizes or {a: abs(value) for a, value in values.items()}
+    best = max(values, key=values.__getitem__, default=0)
+
+    def is_tied(a: int) -> bool:
+        window = min(TIE * max(size[best], size[a]), widest)
+        return a == best or values[a] == values[best] or values[best] - values[a] < window
 
     return list(filter(is_tied, values))
+
+
+def magnitude(mdp: Model, s: int, U: Sequence[float], a: int) -> float:
+    """Σ P(s′|s,a)·|U[s′]|: rounding in a sum grows with its terms, even where they cancel."""
+    total = 0.0
+    for p, s_new in mdp.transitions(s, a):
+        total += p * abs(U[s_new])
+    return total

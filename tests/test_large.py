@@ -12,7 +12,7 @@ from scipy.sparse.linalg import spsolve
 
 import tabmdp
 from tabmdp import evaluate, solve, worlds
-from tabmdp.pure.utilities import backup
+from tabmdp.pure.utilities import best_lookahead
 
 sys.path.append(str(ROOT / "benchmarks"))
 import families
@@ -87,7 +87,8 @@ def test_a_maze_at_gamma_one(step_reward):
     values = np.array(result.utilities)
     assert np.isfinite(values).all() == (step_reward == 0) and result.error_bound <= 1e-6
     for state in np.flatnonzero(np.isfinite(values)):
-        assert backup(mdp, state, result.utilities, 1) == pytest.approx(values[state], abs=2e-6)
+        backup = mdp.reward(state) + best_lookahead(mdp, state, result.utilities, 1)
+        assert backup == pytest.approx(values[state], abs=2e-6)
     assert evaluate(mdp, result.policy, 1).utilities == pytest.approx(result.utilities, abs=5e-6)
 
 

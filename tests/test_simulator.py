@@ -99,7 +99,7 @@ def test_trials_that_cannot_end_ask_for_a_step_limit(backend, world, action):
 
 
 def test_an_agent_that_never_finishes_is_stopped(backend, monkeypatch):
-    monkeypatch.setattr(pure.simulator, "ENDLESS_TRIAL", 100)
+    monkeypatch.setattr(pure.guards.simulation, "ENDLESS_TRIAL", 100)
     with pytest.raises(ModelError, match="has not ended"):
         backend.run_trials(tabmdp.load("4x3"), lambda *percept: 2, 1)
 

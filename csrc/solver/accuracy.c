@@ -1,6 +1,6 @@
 /* What a solution's bounds are, and whether they are small enough: the twin of
  * tabmdp/solving/accuracy.py. */
-#include "../utilities.h"
+#include "../utilities.c"
 #include "engine.h"
 
 void tm_enclose(const double *lower, const double *upper, int32_t count, double *values,
@@ -28,7 +28,7 @@ static double least_stake(const tm_mdp *mdp, int32_t state, int32_t row, double 
         worst = tm_min(worst, value);
     }
     double paid = fabs(mdp->rewards[state] + tm_action_reward(mdp, row));
-    return paid + gamma * tm_blend(mdp->rho, fabs(worst), average);
+    return paid + gamma * tm_with_adversary(mdp->rho, fabs(worst), average);
 }
 
 tm_verdict tm_judge(const tm_mdp *mdp, const int32_t *policy, double gamma, const double *values,

@@ -43,16 +43,16 @@ TM_INLINE tm_advantage tm_advantage_of(const tm_engine *engine, int32_t state, i
     }
     double gamma = engine->gamma, value = coarse[state] + fine.values[state];
     double own = paid + (1 - gamma) * fabs(value);
-    double terms = own + gamma * tm_blend(mdp->rho, worst_spread, spread);
+    double terms = own + gamma * tm_with_adversary(mdp->rho, worst_spread, spread);
     found.bound = mdp->rewards[state] + tm_action_reward(mdp, row) - (1 - gamma) * value +
-                  gamma * tm_blend(mdp->rho, worst, average) + side.sign * (rounding * own + side.least);
+                  gamma * tm_with_adversary(mdp->rho, worst, average) + side.sign * (rounding * own + side.least);
     found.bonus = tm_min(side.share * (fabs(value) + terms), side.most) + side.least +
                   rounding * terms + 0x1p-96 * fabs(value);
     found.residual = found.bound + side.sign * found.bonus;
     found.wanted = fabs(found.residual) > found.bonus / 4 ? found.residual : 0.0;
     found.outflow = mdp->rho < 1 ? 1.0 : 1 - gamma * staying;
     found.faint = terms < 0x1p-900 &&
-                  (paid + tm_blend(mdp->rho, worst_spread, any_spread) > 0 || (gamma < 1 && value != 0));
+                  (paid + tm_with_adversary(mdp->rho, worst_spread, any_spread) > 0 || (gamma < 1 && value != 0));
     return found;
 }
 

@@ -5,8 +5,6 @@
 #include "../tabmdp_solver.h"
 #include "team.h"
 
-#define TM_INLINE static inline __attribute__((always_inline))
-
 /* Sums and maxima that a task hands back, on cache lines of their own. */
 enum { TM_TOTALS = 8 };
 typedef struct {

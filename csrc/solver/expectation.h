@@ -6,7 +6,7 @@
 #ifndef TM_EXPECTATION_H
 #define TM_EXPECTATION_H
 
-#include "../utilities.h"
+#include "../ties.h"
 #include "engine.h"
 
 enum { TM_MAX_WIDTH = 5 };
@@ -87,7 +87,7 @@ TM_INLINE double tm_expect(const tm_mdp *mdp, int32_t distribution, tm_view view
             worst = tm_min(worst, value);
         }
     }
-    return ADVERSARY ? tm_blend(mdp->rho, worst, average) : average;
+    return ADVERSARY ? tm_with_adversary(mdp->rho, worst, average) : average;
 }
 
 /* Rows that are not read in order come from far memory: ask for them some states ahead. */

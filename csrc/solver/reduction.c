@@ -1,5 +1,5 @@
 /* Smaller models that stand for a model: see tabmdp/solving/reduction.py. */
-#include "../undiscounted.h"
+#include "../guards/undiscounted.h"
 #include "engine.h"
 
 tm_mdp tm_restrict(const tm_mdp *mdp, const int32_t *policy, tm_call *call) {

@@ -2,7 +2,7 @@
 #ifndef TM_TEAM_H
 #define TM_TEAM_H
 
-#include "../internal.h"
+#include "../model/internal.h"
 
 typedef struct tm_team tm_team;
 typedef void tm_task(void *context, int32_t index);

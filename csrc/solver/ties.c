@@ -1,5 +1,5 @@
-/* The tie rule of utilities.c, applied to the policy of the last sweep or check. */
-#include "../utilities.h"
+/* The tie rule of ../ties.c, applied to the policy of the last sweep or check. */
+#include "../ties.h"
 #include "advantage.h"
 
 typedef struct {
@@ -15,9 +15,9 @@ static void break_ties(TM_KERNEL_PARAMETERS) {
     for (int32_t state = block.first; state < block.end; state++) {
         if (engine->policy[state] < 0 || !tm_within_tie(engine->margins[state], given->terms, given->widest))
             continue;
-        tm_best best = tm_find_best(&engine->mdp, state, values, engine->gamma);
+        tm_best best = tm_best_actions(&engine->mdp, state, values, engine->gamma);
         best.widest = given->widest;
-        int32_t row = tm_first_tied(&best);
+        int32_t row = tm_first_among(&best);
         const tm_view fine = {engine->values, 0, 0, 0};
         if (engine->coarse && tm_advantage_of(engine, state, row, fine, false).bound < 0) continue;
         engine->policy[state] = row;

@@ -6,10 +6,9 @@ from typing import Any
 
 from ..errors import ModelError
 from ..model import MDP
-from ..policy_evaluation import policy_evaluation
-from ..policy_iteration import policy_iteration
 from .checks import check_policy, check_utilities
 from .graph import reachable
+from .planning import policy_evaluation, policy_iteration
 from .stalls import rounding_level
 
 ENDLESS_TRIAL = 10**7  # moves; without `max_steps`, a trial this long is taken never to end

@@ -55,6 +55,13 @@ def value_iteration_start(mdp: MDP) -> list[int] | None:
     return repair_first_policy(mdp, [0 for _ in mdp.states]) if Fate.RESTING in fate else None
 
 
+def first_policy(mdp: MDP, policy: Sequence[int], given: bool) -> list[int]:
+    """A user's policy stands if it is finite, unless a free loop could hide a better one."""
+    if given and is_finite(mdp, policy) and not value_iteration_start(mdp):
+        return list(policy)
+    return repair_first_policy(mdp, policy)
+
+
 def repair_first_policy(mdp: MDP, policy: Sequence[int]) -> list[int]:
     """Make the policy rest where it can, and head for a terminal or a rest everywhere else.
 
@@ -71,9 +78,10 @@ def repair_first_policy(mdp: MDP, policy: Sequence[int]) -> list[int]:
 
 
 def break_ties_by_finishing(
-    mdp: Model, policy: Sequence[int], best: Sequence[Sequence[int]], utilities: Sequence[float]
+    mdp: Model, best: Sequence[Sequence[int]], utilities: Sequence[float]
 ) -> list[int]:
     """Waiting for free ties with the best move, yet earns nothing: move on instead."""
+    policy = [min(tied, default=0) for tied in best]
     followed = moves_of(mdp, policy)
     ends = {state for state in mdp.states if not mdp.actions(state)}
     ends |= {state for state in owners(resting_moves(mdp, followed)) if utilities[state] <= 0}

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 
 from ..pure.model import Model
-from ..pure.utilities import expected_utility
+from ..pure.utilities import calc_eu
 
 ROUNDING = 1e-6  # relative; enough for a sum kept in a float
 
@@ -36,7 +36,7 @@ def expectation(mdp: Model, state: int, utilities: Sequence[float], action: int)
     row = list(mdp.transitions(state, action))
     symbols = " + ".join(f"{number(p)}*U[{successor}]" for p, successor in row)
     values = " + ".join(f"{number(p)}*{term(utilities[successor])}" for p, successor in row)
-    total = expected_utility(mdp, state, utilities, action)
+    total = calc_eu(mdp, state, utilities, action)
     return f"EU({state}, {action}) = {symbols} = {values} = {number(total)}"
 
 
@@ -47,7 +47,7 @@ def worked_backup(
     reward = mdp.reward(state)
     if not actions:
         return reward, [f"U'[{state}] = R({state}) = {number(reward)}, since nothing follows it"]
-    best = max(expected_utility(mdp, state, utilities, action) for action in actions)
+    best = max(calc_eu(mdp, state, utilities, action) for action in actions)
     value, future = reward + gamma * best, "max EU" if len(actions) > 1 else "EU"
     return value, [
         *(expectation(mdp, state, utilities, action) for action in actions),

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice, zip_longest
 
 from ..pure import MDP
-from ..pure.utilities import expected_utility
+from ..pure.utilities import calc_eu as expected_utility
 from .arithmetic import ROUNDING, expectation, is_close, number, vector, whole
 from .running import UNSET_ACTION, UNSET_VALUE, Answer, Call, Program
 from .specimens import World, all_worlds

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..pure.utilities import expected_utility
+from ..pure.utilities import calc_eu
 from .arithmetic import expectation, is_close, number, vector
 from .lookahead import POSITION
 from .running import Call, Outcome, Program
@@ -86,7 +86,7 @@ def _judge(world: World, gamma: float, start: Sequence[int], outcome: Outcome) -
 
 
 def _best_actions(world: World, state: int, utilities: Sequence[float]) -> list[int]:
-    values = {a: expected_utility(world.mdp, state, utilities, a) for a in world.mdp.actions(state)}
+    values = {a: calc_eu(world.mdp, state, utilities, a) for a in world.mdp.actions(state)}
     return [action for action, value in values.items() if value >= max(values.values()) - NEAR_TIE]
 
 

@@ -6,10 +6,9 @@ Each replay drives the agent of `pure`, and can commit a known fault, to see if 
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from ..pure import PassiveTDAgent, QLearningAgent
-from ..pure.guards.stalls import settle
-from ..pure.learned_model import LearnedModel
-from ..pure.policy_evaluation import evaluation_sweeps
+from ..pure import PassiveADPAgent, PassiveTDAgent, QLearningAgent
+from ..pure.guards.stalls import SweepWatch
+from ..pure.policy_evaluation import policy_evaluation
 from ..pure.schedule import BOOK_RATE
 from .arithmetic import is_close, number, term, worked_backup
 from .printed import Cell
@@ -110,27 +109,29 @@ class ADPReplay(Replay):
     """The actions do not depend on the estimates, so one evaluation at the end is enough."""
 
     def begin(self) -> None:
-        self.model = LearnedModel(self.mdp.states)
+        self.agent = PassiveADPAgent(self.mdp, self.experiment.policy, gamma=0, epsilon=EPSILON)
+        self.model, self.agent.is_finite = self.agent.model, lambda model: False
 
     def learn(self, state: int, reward: float, previous: Move | None) -> None:
-        self.model.rewards[state] = 0.0 if self.fault == "no first guess" else reward
-        if previous and not self.mdp.is_terminal(previous.state):
-            self.model.count(previous.state, self.experiment.policy[previous.state], state, 0.0)
+        learns = previous and not self.mdp.is_terminal(previous.state)
+        source = previous.state if previous and learns else None
+        self.agent.previous = None if source is None else (source, self.agent.policy[source])
+        self.agent(state, reward)
+        self.model.R[state] = 0.0 if self.fault == "no first guess" else reward
 
     def utilities(self) -> list[float]:
-        zeros = [0.0] * self.mdp.num_states
-        sweeps = evaluation_sweeps(self.experiment.policy, self.model, zeros, self.gamma)
-        return settle(sweeps, EPSILON, self.gamma).utilities
+        zeros, watch = [0.0] * self.mdp.num_states, SweepWatch(EPSILON, self.gamma, strict=False)
+        return policy_evaluation(self.agent.policy, self.model, zeros, self.gamma, EPSILON, watch)
 
     def table(self) -> list[Cell]:
-        return [(u,) if s in self.model.rewards else () for s, u in enumerate(self.utilities())]
+        return [(u,) if s in self.model.R else () for s, u in enumerate(self.utilities())]
 
     def worked_update(self) -> list[str]:
         state = self.previous.state if self.previous else self.state
         actions, lines = self.model.actions(state), []
         for action in actions:
-            tries = self.model.tries[state][action]
-            counts = self.model.results[state, action].items()
+            tries = self.agent.N_sa[state, action]
+            counts = self.agent.N_s_sa[state, action].items()
             shares = (f"P({to}|{state},{action}) = {count}/{tries}" for to, count in counts)
             lines.append("the counts now give " + ", ".join(shares))
         return lines + worked_backup(self.model, state, self.utilities(), actions, self.gamma)[1]
@@ -142,9 +143,9 @@ class TDReplay(Replay):
 
     def learn(self, state: int, reward: float, previous: Move | None) -> None:
         agent = self.agent
-        agent.visit(state, 0.0 if self.fault == "no first guess" else reward)
-        self.before = list(agent.estimates)
-        is_frozen = self.fault == "whole rate" and previous and agent.samples[previous.state]
+        agent.U.setdefault(state, 0.0 if self.fault == "no first guess" else reward)
+        self.before = dict(agent.U)
+        is_frozen = self.fault == "whole rate" and previous and agent.N_s[previous.state]
         agent.previous = (previous.state, previous.reward) if previous and not is_frozen else None
         agent(state, reward)
 
@@ -153,11 +154,11 @@ class TDReplay(Replay):
 
     def worked_update(self) -> list[str]:
         state, lines = self.state, []
-        if self.agent.samples[state] == 0 or not self.previous:
+        if self.agent.N_s[state] == 0 or not self.previous:
             lines.append(f"U[{state}] is {number(self.before[state])}; a new state gets its reward")
         if self.previous:
             source = self.previous.state
-            before, count = self.before[source], self.agent.samples[source]
+            before, count = self.before[source], self.agent.N_s[source]
             name, future = f"U[{source}]", f"U[{state}]"
             lines.append(self._worked_step(name, before, count, future, self.before[state]))
         return lines
@@ -171,13 +172,14 @@ class QReplay(Replay):
 
     def learn(self, state: int, reward: float, previous: Move | None) -> None:
         agent = self.agent
-        agent.visit(state, 0.0 if self.fault == "terminal unstored" else reward)
-        self.future = agent.best_value(state)
-        if previous and previous.action in agent.q_values[previous.state]:
-            self.before = agent.q_values[previous.state][previous.action]
-            is_frozen = self.fault == "whole rate" and agent.tries[previous.state][previous.action]
+        stored = 0.0 if self.fault == "terminal unstored" else reward
+        self.future = stored if self.mdp.is_terminal(state) else max(agent.Q[state].values())
+        agent.previous = None
+        if previous and previous.action in self.mdp.actions(previous.state):
+            self.before = agent.Q[previous.state][previous.action]
+            is_frozen = self.fault == "whole rate" and agent.N_sa[previous.state][previous.action]
             agent.previous = None if is_frozen else previous
-            agent.update(0.0, self.future)
+        agent(state, stored)
 
     def table(self) -> list[Cell]:
         """A terminal's reward may be kept under any of the actions, or somewhere else."""
@@ -185,7 +187,7 @@ class QReplay(Replay):
         for state, values in enumerate(self.agent.q_values):
             for action in range(self.width):
                 if self.agent.visits[state] and self.mdp.is_terminal(state):
-                    cells.append((self.agent.final_rewards[state], 0.0))
+                    cells.append((max(self.agent.Q[state].values()), 0.0))
                 else:
                     is_known = self.agent.visits[state] and action in values
                     cells.append((values[action],) if is_known else ())
@@ -200,12 +202,12 @@ class QReplay(Replay):
         if not self.previous:
             return [*lines, "the trial has just begun, so there is no move to learn from"]
         source, action, _ = self.previous
-        count, name = self.agent.tries[source][action], f"Q[{source},{action}]"
+        count, name = self.agent.N_sa[source][action], f"Q[{source},{action}]"
         return [*lines, self._worked_step(name, self.before, count, f"max Q[{state}]", self.future)]
 
     def promises(self) -> dict[int, float]:
         """The exploration function of each action in the last state."""
-        values, tries = self.agent.q_values[self.state], self.agent.tries[self.state]
+        values, tries = self.agent.q_values[self.state], self.agent.N_sa[self.state]
         return {a: self.agent.exploration.f(value, tries[a]) for a, value in values.items()}
 
     def right_actions(self) -> list[int]:
@@ -213,7 +215,7 @@ class QReplay(Replay):
         return [a for a, f in promises.items() if is_close(f, max(promises.values()), SLACK)]
 
     def worked_choice(self) -> list[str]:
-        values, tries = self.agent.q_values[self.state], self.agent.tries[self.state]
+        values, tries = self.agent.q_values[self.state], self.agent.N_sa[self.state]
         return [
             f"action {a}: f(Q = {number(values[a])}, N = {tries[a]}) = {number(f)}"
             for a, f in self.promises().items()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, product
 from typing import NamedTuple
 
-from ..pure.utilities import expected_utility
+from ..pure.utilities import calc_eu
 from .arithmetic import ROUNDING, is_close, number, vector, whole, worked_backup
 from .lookahead import INTEGERS
 from .running import Call, Outcome, Program
@@ -205,7 +205,7 @@ def _answers(task: Task, variant: Variant) -> Iterator[list[float]]:
             known = newer if in_place else older
             for state in mdp.states:
                 stay = 0.0 if variant.ends_at_terminals else known[state]
-                values = [expected_utility(mdp, state, known, a) for a in task.choices(state)]
+                values = [calc_eu(mdp, state, known, a) for a in task.choices(state)]
                 newer[state] = variant.stores(rewards[state] + gamma * max(values, default=stay))
             delta = max(variant.measures(newer[s] - older[s]) for s in variant.watches(task.world))
             if delta <= variant.threshold(task):

@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from ..pure import ModelError
-from ..pure.exploration import tied_actions
-from ..pure.greedy import break_ties
 from ..pure.guards.counting import Tally
 from ..pure.guards.seen import Seen
+from ..pure.guards.undiscounted import break_ties_by_finishing
+from ..pure.ties import argmax
 from ..solving import evaluate
 from .curves import Point, gaps
 from .experiment import Experiment
@@ -87,11 +87,13 @@ class Examiner:
             return policy
         gaining = [s for s, utility in zip(seen.states, seen.utilities, strict=True) if utility > 0]
         mdp, q_values = self.experiment.mdp, self.agent.q_values if gaining else []
-        ties = {s: tied for s in gaining if q_values[s] and (tied := tied_actions(q_values[s]))[1:]}
+        ties = {s: tied for s in gaining if q_values[s] and (tied := argmax(q_values[s]))[1:]}
         if not ties:
             return policy
         best = [ties.get(s, [policy[s]]) if mdp.actions(s) else [] for s in mdp.states]
-        return break_ties(mdp, best, [utility or 0.0 for utility in seen.utilities_in(mdp)], 1)
+        return break_ties_by_finishing(
+            mdp, best, [utility or 0.0 for utility in seen.utilities_in(mdp)]
+        )
 
     def _evaluated(self, tally: Tally, final: bool) -> Knowledge:
         method = twin_utilities if final else quick_utilities

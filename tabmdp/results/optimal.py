@@ -6,7 +6,8 @@ from functools import cached_property
 
 from ..pure import MDP
 from ..pure.guards.fates import pay
-from ..pure.utilities import best_actions, blend, lookahead
+from ..pure.ties import best_actions
+from ..pure.utilities import lookahead, with_adversary
 
 SMALL = 50_000  # transitions, up to which `solve` settles the utilities as finely as floats allow
 
@@ -55,7 +56,9 @@ class OptimalActions:
 
         def blur(action: int) -> float:
             ahead = [(p, self.bounds[successor]) for p, successor in mdp.transitions(state, action)]
-            return gamma * blend(mdp.rho, max(b for _, b in ahead), sum(p * b for p, b in ahead))
+            return gamma * with_adversary(
+                mdp.rho, max(b for _, b in ahead), sum(p * b for p, b in ahead)
+            )
 
         worth = {a: lookahead(mdp, state, utilities, a, gamma) for a in mdp.actions(state)}
         least = worth[tied[0]] - blur(tied[0])

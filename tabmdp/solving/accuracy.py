@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from ..pure import MDP
 from ..pure.guards.fates import pay
-from ..pure.utilities import blend
+from ..pure.utilities import with_adversary
 from .interface import Accuracy, Proof, Vector, Verdict
 
 
@@ -55,4 +55,4 @@ def _least_stake(mdp: MDP, state: int, action: int, gamma: float, values: Sequen
     transitions = mdp.transitions(state, action)
     average = math.fsum(chance * abs(values[to]) for chance, to in transitions)
     worst = min(values[to] for _, to in transitions)
-    return abs(pay(mdp, (state, action))) + gamma * blend(mdp.rho, abs(worst), average)
+    return abs(pay(mdp, (state, action))) + gamma * with_adversary(mdp.rho, abs(worst), average)

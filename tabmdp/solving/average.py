@@ -16,10 +16,11 @@ from ..backends import choose
 from ..pure import MDP, ModelError
 from ..pure.guards.checks import check_positive, check_state
 from ..pure.guards.stalls import MAX_PATIENCE
-from ..pure.utilities import best_actions, lookahead
+from ..pure.ties import best_actions
+from ..pure.utilities import lookahead
 from ..results.named import ByName
 from ..views.notebook import Drawable
-from .sweeps import twin
+from .sweeps import relative_sweeps
 
 STEP = 0.75  # of the way to the backup
 TOLERANCE = 1e-6
@@ -66,11 +67,14 @@ def solve_average(
     roundings = 4 * max(_lengths(rows.first_entry), default=0) + 16  # in one backup, generously
     paid = 2 * rows.largest_reward + max(map(abs, rows.transition_rewards), default=0.0)
     bias = [reward * ended for reward, ended in zip(rows.rewards, rows.terminal, strict=True)]
+    sweep = relative_sweeps
+    if choose(backend).compiled:
+        from ..accel.criteria import relative_sweeps as sweep
     anchor, sweeps = mdp.starts()[0][1], 0
     landmark_sweeps, landmark_gap = 0, math.inf
     while True:
         count = max(16, sweeps // 4)
-        bias, gains = twin(backend).relative_sweeps(mdp, bias, count, STEP, anchor)
+        bias, gains = sweep(mdp, bias, count, STEP, anchor)
         sweeps += count
         poorest, richest = min(live, key=gains.__getitem__), max(live, key=gains.__getitem__)
         low, high = gains[poorest], gains[richest]
@@ -92,7 +96,7 @@ def solve_average(
                         f"{low - rounding:.6g} and {high + rounding:.6g}: the states mix too slowly"
                     )
             landmark_sweeps, landmark_gap = sweeps, high - low
-    _, policy = next(twin(backend).stages(mdp, 1.0, bias))
+    _, (policy,) = choose(backend).textbook.backward_induction(mdp, gamma=1, horizon=1, final=bias)
     return AverageResult(mdp, (low + high) / 2, bias, policy, bound, backend)
 
 

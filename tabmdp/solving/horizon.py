@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from itertools import islice
 
 from ..arguments import check_model
 from ..backends import choose
 from ..pure import MDP, ModelError
-from ..pure.guards.checks import check_count, check_gamma, check_state, check_utilities
-from ..pure.utilities import best_actions
+from ..pure.guards.checks import check_count, check_gamma, check_state
+from ..pure.ties import best_actions
 from ..results.named import ByName
 from ..views.notebook import Drawable
-from .sweeps import twin
 
 MAX_HORIZON = 1_000_000
 MAX_VALUES = 50_000_000  # states times stages; each takes about 40 bytes
@@ -66,7 +64,6 @@ def solve_horizon(
             f"a policy for each of {horizon:,} stages is too much to keep; with "
             f"{mdp.num_states:,} states the limit is {most:,}. Use solve for so long a run"
         )
-    last = check_utilities(mdp, final)
-    stages = list(islice(twin(backend).stages(mdp, gamma, last), horizon))[::-1]
-    utilities, policy = map(list, zip(*stages, strict=True))
-    return HorizonResult(mdp, gamma, horizon, [*utilities, last], policy, backend)
+    textbook = choose(backend).textbook
+    utilities, policy = textbook.backward_induction(mdp, gamma=gamma, horizon=horizon, final=final)
+    return HorizonResult(mdp, gamma, horizon, utilities, policy, backend)

@@ -6,11 +6,10 @@ from contextlib import contextmanager
 from itertools import pairwise
 
 from ..pure import MDP
-from ..pure.greedy import break_ties
 from ..pure.guards.checks import check_policy
 from ..pure.guards.fates import fates
 from ..pure.guards.graph import moves_of
-from ..pure.utilities import best_actions
+from ..pure.guards.planning import greedy
 from . import accuracy
 from .interface import Accuracy, Choices, Iterate, Proof, Survey, Vector, Verdict
 from .plain_engine import PlainIterate
@@ -39,8 +38,7 @@ class PlainProblem:
         return list(policy)
 
     def greedy(self, values: Vector, gamma: float) -> list[int]:
-        best = [best_actions(self.mdp, state, values, gamma) for state in self.mdp.states]
-        return break_ties(self.mdp, best, values, gamma)
+        return greedy(self.mdp, values, gamma)
 
     def enclose(self, lower: Vector, upper: Vector, values: Vector) -> Vector:
         return accuracy.enclose(lower, upper, values)

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from ..pure import MDP, ModelError
 from ..pure.guards.fates import pay
 from ..pure.guards.stalls import OVERFLOW
-from ..pure.utilities import best_actions, blend, lookahead
+from ..pure.ties import best_actions
+from ..pure.utilities import lookahead, with_adversary
 from .interface import LEAST_LEAK, Check, Side, Sweep, Vector
 
 ELIMINATION_STATES = 400  # beyond, elimination can take far longer than sweeps
@@ -150,9 +151,11 @@ class PlainIterate:
             paid += chance * abs(reward)
         worst, worst_spread = min(steps)
         own = paid + (1 - gamma) * abs(value)
-        terms = own + gamma * blend(mdp.rho, worst_spread, spread)
+        terms = own + gamma * with_adversary(mdp.rho, worst_spread, spread)
         bound = (
-            pay(mdp, (state, action)) - (1 - gamma) * value + gamma * blend(mdp.rho, worst, average)
+            pay(mdp, (state, action))
+            - (1 - gamma) * value
+            + gamma * with_adversary(mdp.rho, worst, average)
         )
         bound += sign * (rounding * own + least)
         bonus = (
@@ -162,7 +165,7 @@ class PlainIterate:
             + 2.0**-96 * abs(value)
         )
         sources = [mdp.reward(state), *(reward for _, _, reward in outcomes), gamma < 1 and value]
-        sources.append(blend(mdp.rho, worst_spread, sum(apart for _, apart in steps)))
+        sources.append(with_adversary(mdp.rho, worst_spread, sum(apart for _, apart in steps)))
         faint = terms < 2.0**-900 and any(sources)
         return Advantage(bound, bonus, bound + sign * bonus, faint)
 

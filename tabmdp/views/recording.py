@@ -6,7 +6,8 @@ from typing import Any
 
 from ..learning.curves import checkpoints
 from ..pure import MDP, ModelError
-from ..pure.utilities import best_actions, lookahead
+from ..pure.ties import best_actions
+from ..pure.utilities import lookahead
 from ..results.result import Result
 from .histories import MOST_SWEEPS, Step
 from .scales import Scale

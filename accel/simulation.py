@@ -12,7 +12,7 @@ from ..pure.simulator import Agent
 from .agents import NativeAgent
 from .binding import Bound, generator_struct, pointer
 from .native import ffi, lib, run
-from .textbook import policy_evaluation, policy_iteration
+from .planning import policy_evaluation, policy_iteration
 
 
 def run_trials(
@@ -70,9 +70,8 @@ class Simulator:
             return self._runner.run(trials)
         trials, model, rules = check_count("trials", trials), self._model, self._rules
         with self._runner._exclusive() as agent:
-            return int(
-                run(agent.run_trials, model.struct, agent, trials, rules.struct, self._stream)
-            )
+            given = model.struct, agent, trials, rules.struct, self._stream
+            return int(run(self._runner._kind.run_trials, *given))
 
 
 def trials_can_end(mdp: MDP, policy: Sequence[int] | None, adversary: Sequence[float]) -> bool:
@@ -111,6 +110,7 @@ class Rules:
         limits = {
             "num_starts": len(starts),
             "max_steps": ENDLESS_TRIAL if max_steps is None else max_steps,
+            "work": model.mdp.num_actions + model.storage.survey.longest,
             "must_end": max_steps is None,
         }
         self.struct = ffi.new("tm_trials *", limits | self.pointers)

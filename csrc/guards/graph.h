@@ -6,7 +6,7 @@
 #ifndef TM_GRAPH_H
 #define TM_GRAPH_H
 
-#include "internal.h"
+#include "../model/internal.h"
 
 typedef struct {
     const tm_mdp *mdp;

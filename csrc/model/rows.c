@@ -1,5 +1,5 @@
 /* Checks on a model's arrays, and policies as rows. */
-#include "internal.h"
+#include "../randomness.h"
 
 /* offsets[0 .. count] must climb from 0 to `end`, by at least `least` at a time. */
 static bool climbs(const int32_t *offsets, int32_t count, int32_t end, int least, tm_call *call) {
@@ -56,8 +56,16 @@ void tm_rows_to_actions(const tm_mdp *mdp, int32_t *policy, tm_call *call) {
         policy[state] = policy[state] < 0 ? 0 : mdp->actions[policy[state]];
 }
 
-bool tm_all_finite(const double *values, int32_t count) {
+void tm_random_policy(const tm_mdp *mdp, tm_generator *generator, int32_t *policy, tm_call *call) {
+    TM_EACH(state, mdp->num_states, call) {
+        int32_t first = mdp->first_row[state], count = mdp->first_row[state + 1] - first;
+        int32_t position = tm_choice(generator, count ? count : 1); /* draws for every state */
+        policy[state] = count ? first + position : -1;
+    }
+}
+
+bool tm_all_finite(const double *values, int64_t count) {
     bool finite = true;
-    for (int32_t i = 0; i < count; i++) finite &= isfinite(values[i]) != 0;
+    for (int64_t i = 0; i < count; i++) finite &= isfinite(values[i]) != 0;
     return finite;
 }

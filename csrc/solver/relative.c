@@ -1,24 +1,13 @@
 /* The twin of tabmdp/solving/sweeps.py. */
-#include "tabmdp_criteria.h"
-#include "utilities.h"
-
-void tm_stage(const tm_mdp *mdp, double gamma, const double *later, double *utilities,
-              int32_t *actions, tm_call *call) {
-    int64_t work = 2 * tm_work_per_state(mdp);
-    for (int32_t state = 0; state < mdp->num_states && !tm_spend(call, work); state++) {
-        tm_best best = tm_find_best(mdp, state, later, gamma);
-        utilities[state] = mdp->rewards[state] + best.value;
-        actions[state] = best.row < 0 ? 0 : mdp->actions[tm_first_tied(&best)];
-        if (!isfinite(utilities[state])) tm_fail(call, TM_OVERFLOW);
-    }
-}
+#include "../tabmdp_criteria.h"
+#include "../utilities.c"
 
 static void find_gains(const tm_mdp *model, const double *bias, double *gains, tm_call *call) {
     const tm_mdp mdp = *model;
     int64_t work = tm_work_per_state(&mdp);
     for (int32_t state = 0; state < mdp.num_states && !tm_spend(call, work); state++)
         gains[state] =
-            tm_has_actions(&mdp, state) ? tm_backup(&mdp, state, bias, 1.0) - bias[state] : 0.0;
+            tm_has_actions(&mdp, state) ? mdp.rewards[state] + tm_best_lookahead(&mdp, state, bias, 1.0) - bias[state] : 0.0;
 }
 
 void tm_relative_sweeps(const tm_mdp *mdp, int64_t count, double step, int32_t anchor,

@@ -1,4 +1,5 @@
-/* See pure/guards/trials.py. The trials themselves are in simulator.h. */
+/* See pure/guards/trials.py.  */
+#include "../tabmdp_agents.h"
 #include "graph.h"
 
 bool tm_trials_can_end(const tm_mdp *mdp, const int32_t *policy, const tm_trials *rules,

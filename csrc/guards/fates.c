@@ -1,6 +1,6 @@
 /* Whether each state's total reward is finite: see pure/guards/fates.py. */
 #include "undiscounted.h"
-#include "utilities.h"
+#include "../utilities.c"
 
 enum { GAIN_SWEEPS = 2000 };
 

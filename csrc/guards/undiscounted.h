@@ -13,7 +13,4 @@ typedef struct {
 
 tm_resting tm_resting_moves(const tm_graph *graph, const uint8_t *moves);
 
-void tm_break_ties_by_finishing(const tm_mdp *mdp, int32_t *policy, const uint8_t *tied,
-                                const double *utilities, tm_call *call);
-
 #endif

@@ -56,12 +56,26 @@ void *tm_scratch(tm_call *call, size_t count, size_t size) {
 }
 
 void tm_release(tm_call *call, void *mark) {
-    while (call->scratch != mark) {
-        block *newest = call->scratch;
-        call->scratch = newest->older;
-        if (newest->mapping) munmap(newest->mapping, newest->mapped);
-        else free(newest);
-    }
+    while (call->scratch != mark) tm_discard(call, (block *)call->scratch + 1);
+}
+
+void tm_discard(tm_call *call, void *array) {
+    if (!array) return;
+    block *newest = call->scratch, **link = &newest;
+    while (*link + 1 != array) link = &(*link)->older;
+    block *gone = *link;
+    *link = gone->older;
+    call->scratch = newest;
+    if (gone->mapping) munmap(gone->mapping, gone->mapped);
+    else free(gone);
+}
+
+void *tm_regrow(tm_call *call, void *array, size_t used, size_t room, size_t size) {
+    void *larger = tm_scratch(call, room, size);
+    if (!larger || !array) return larger;
+    memcpy(larger, array, used * size);
+    tm_discard(call, array);
+    return larger;
 }
 
 void tm_prefer_huge_pages(void *memory, size_t bytes) {
