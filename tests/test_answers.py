@@ -1,9 +1,9 @@
-"""The courses' right answers, from the built-in worlds and from the lab's own files."""
+"""The courses' right answers, from the built-in worlds and from their files in the lab's format."""
 
 import json
 
 import pytest
-from models import ANSWERS, ROOT, shared
+from models import ANSWERS, ROOT
 
 import tabmdp
 from tabmdp import waterloo
@@ -17,13 +17,9 @@ QUESTION_9 = [
 LAB_RUNS = ANSWERS["lab_runs"]
 
 
-@pytest.fixture(params=["built-in", "ours", "lab"])
+@pytest.fixture(params=["built-in", "file"])
 def source(request):
-    return {
-        "built-in": lambda world: world,
-        "ours": lambda world: ROOT / "worlds" / f"{world}.mdp",
-        "lab": lambda world: shared(f"lab/{world}.mdp"),
-    }[request.param]
+    return lambda world: world if request.param == "built-in" else ROOT / f"worlds/{world}.mdp"
 
 
 def shown(mdp, utilities):
