@@ -57,7 +57,7 @@ def check_agent(program: Program) -> str | None:
     arguments = _arguments(program, experiments[0])
     remark = None
     for experiment in experiments:
-        run = Run(program, arguments, experiment, MOST_PERCEPTS)
+        run = Execution(program, arguments, experiment, MOST_PERCEPTS)
         if failure := run.trouble() or (run.mistake() and _first_mistake(run)):
             failure.world, failure.call = experiment.world, run.command()
             failure.hints = evaluation_hints(run.outcome, experiment.gamma) or failure.hints
@@ -83,12 +83,17 @@ def _arguments(program: Program, trial: Experiment) -> Sequence[str]:
     usage = USAGE.search(program.build.source.text)
     words = re.findall(r"\w+", re.sub(r"<\s*[\w.]+\s*$", "", usage[1])) if usage else []
     named = [next((n for n, s in SPELLINGS.items() if re.search(s, w, re.I)), "") for w in words]
-    if named and all(named) and named != list(usual) and not Run(program, usual, trial, 1).states:
+    if (
+        named
+        and all(named)
+        and named != list(usual)
+        and not Execution(program, usual, trial, 1).states
+    ):
         return named
     return usual
 
 
-class Run:
+class Execution:
     """One run of main, which the environment stops after `most` percepts."""
 
     def __init__(
@@ -111,12 +116,13 @@ class Run:
     def replay(self, fault: Fault) -> Replay:
         return REPLAYS[self.subject](self.experiment, self.steps, fault)
 
-    def cut(self, percepts: int) -> "Run":
-        return Run(self.program, self.arguments, self.experiment, percepts)
+    def cut(self, percepts: int) -> "Execution":
+        return Execution(self.program, self.arguments, self.experiment, percepts)
 
     def command(self) -> str:
         policy = " ".join(map(str, self.experiment.policy))
-        return f"echo {policy} | " * (self.subject != "qlearn") + " ".join(self.argv)
+        pipe = "" if self.subject == "qlearn" else f"echo {policy} | "
+        return pipe + " ".join(self.argv)
 
     def shows(self, cells: Sequence[Cell]) -> bool:
         """Walls may be printed or left out."""
@@ -181,7 +187,7 @@ class Run:
                 f.value if cell else None for f, cell in zip(figures, cells, strict=True)
             ),
             steps=[self._percept(), *right.worked_update()],
-            hints=[NEVER_CLEARED] * is_terminals,
+            hints=[NEVER_CLEARED] if is_terminals else [],
         )
 
     def _wrong_action(self) -> Failure | None:
@@ -227,19 +233,20 @@ class Run:
     def _percept(self) -> str:
         state, earlier = self.states[-1], self.states[:-1]
         trial = 1 + sum(map(self.mdp.is_terminal, earlier))
-        path = ", ".join(["..."] * (len(earlier) > 8) + list(map(str, earlier[-8:])))
+        path = ", ".join(map(str, ["...", *earlier[-8:]] if len(earlier) > 8 else earlier))
+        after = f", after states {path}" if earlier else ""
         return (
             f"percept {len(self.states)}, in trial {trial}: rl_agent_action(state={state}, "
-            f"reward={number(self.mdp.reward(state))})" + f", after states {path}" * bool(earlier)
+            f"reward={number(self.mdp.reward(state))}){after}"
         )
 
 
-def _first_mistake(run: Run) -> Failure | None:
+def _first_mistake(run: Execution) -> Failure | None:
     """Main prints its table whenever the environment stops, so stop it sooner and sooner."""
     hints, length = run.hints(), len(run.steps)
     if hints[1:]:  # a richer world tells them apart
         richer = [e for e in _experiments(run.subject) if not e.world.is_labs][-1]
-        confirmed = Run(run.program, run.arguments, richer, MOST_PERCEPTS).hints()
+        confirmed = Execution(run.program, run.arguments, richer, MOST_PERCEPTS).hints()
         hints = [hint for hint in hints if hint in confirmed] or hints
     cuts = (run.cut(percepts).mistake() for percepts in range(1, min(length, STEP_BY_STEP) + 1))
     failure = next(filter(None, cuts), None)

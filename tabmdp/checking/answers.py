@@ -45,7 +45,7 @@ def parse_figures(text: str, mdp: MDP) -> list[Figure]:
                 raise ModelError(f"line {line_number}: {word[:40]!r} is not a number or an X")
             figures.append(Figure.of("X" if word.lower() in BLANKS else word))
     if len(figures) != mdp.num_states:
-        commas = "; a comma separates numbers, so write 0.5, not 0,5" * ("," in text)
+        commas = "; a comma separates numbers, so write 0.5, not 0,5" if "," in text else ""
         raise ModelError(f"it has {len(figures):,} numbers for {mdp.num_states:,} states{commas}")
     return figures
 
@@ -116,9 +116,8 @@ class Judge:
         ]
         if all(math.isfinite(values[s]) for s in self.open):
             details.append(self._largest_residual(values))
-        hints = ["they are all whole numbers"] * all(
-            whole(values[s]) == values[s] for s in self.open
-        )
+        are_whole = all(whole(values[s]) == values[s] for s in self.open)
+        hints = ["they are all whole numbers"] if are_whole else []
         summary = f"the utilities are off by more than {allowed:.2g} in {self._count(wrong)}"
         return self._judgement(summary, wrong, details, hints)
 
@@ -156,7 +155,7 @@ class Judge:
         advice = (
             "from 0; drop --one-based" if self.base else "from 1, as in Matlab; add --one-based"
         )
-        return [f"the actions seem to count {advice}"] * (is_likelier > 0)
+        return [f"the actions seem to count {advice}"] if is_likelier > 0 else []
 
     def _worth(self, state: int, action: int, utilities: Sequence[float]) -> float:
         return self.mdp.reward(state) + lookahead(self.mdp, state, utilities, action, self.gamma)

@@ -23,7 +23,7 @@ def term(value: float) -> str:
 
 def vector(values: Iterable[float | None], most: int = 16) -> str:
     words = ["_" if value is None else number(value) for value in values]
-    return "{" + ", ".join(words[:most] + ["..."] * (len(words) > most)) + "}"
+    return "{" + ", ".join([*words[:most], "..."] if len(words) > most else words) + "}"
 
 
 def whole(value: float) -> float:

@@ -154,8 +154,8 @@ class Build:
             call = call.replace("$epsilon, $gamma", "$gamma, $epsilon")  # so all the folder says
         has_struct = any(re.search(r"\bmdp\s*;", member.code) for member in self.unit)
         return [
-            *["#include <mdp.h>"] * (not has_struct),
-            *["#define TABMDP_AGENT"] * (self.subject in AGENTS),
+            *([] if has_struct else ["#include <mdp.h>"]),
+            *(["#define TABMDP_AGENT"] if self.subject in AGENTS else []),
             "#define TABMDP_CALL " + call.replace("$", "t_call->t_"),
             f'#include "{HARNESS}/subject.h"',
         ]

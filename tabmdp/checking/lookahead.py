@@ -7,7 +7,7 @@ from itertools import islice, zip_longest
 from ..pure import MDP
 from ..pure.utilities import expected_utility
 from .arithmetic import ROUNDING, expectation, is_close, number, vector, whole
-from .running import UNSET_ACTION, UNSET_VALUE, Answer, Call, Program
+from .running import UNSET_ACTION, UNSET_VALUE, Call, Program, Returned
 from .specimens import World, all_worlds
 from .verdicts import Failure
 
@@ -52,7 +52,7 @@ def _remark_on_no_actions(program: Program) -> str | None:
 def _check(
     program: Program,
     calls_at: Callable[[World, int, list[float]], list[Call]],
-    judge: Callable[[MDP, Call, Answer], Failure | None],
+    judge: Callable[[MDP, Call, Returned], Failure | None],
     wording: str,
 ) -> None:
     def failures() -> Iterator[Failure]:
@@ -90,7 +90,7 @@ def _utility_vectors(world: World) -> Iterator[list[float]]:
     yield [round(size * lowest, 2) for size in sizes]
 
 
-def _judge_eu(mdp: MDP, call: Call, answer: Answer) -> Failure | None:
+def _judge_eu(mdp: MDP, call: Call, answer: Returned) -> Failure | None:
     state, utilities, action = call.state, call.utilities, call.action
     expected = expected_utility(mdp, state, utilities, action)
     if is_close(answer.value, expected, _slack(call)):
@@ -127,7 +127,7 @@ def _judge_eu(mdp: MDP, call: Call, answer: Answer) -> Failure | None:
     )
 
 
-def _judge_meu(mdp: MDP, call: Call, answer: Answer) -> Failure | None:
+def _judge_meu(mdp: MDP, call: Call, answer: Returned) -> Failure | None:
     state, utilities, slack = call.state, call.utilities, _slack(call)
     values = {a: expected_utility(mdp, state, utilities, a) for a in mdp.actions(state)}
     meu = max(values.values())
@@ -147,7 +147,7 @@ def _judge_meu(mdp: MDP, call: Call, answer: Answer) -> Failure | None:
     )
 
 
-def _action_hints(values: dict[int, float], best: list[int], answer: Answer) -> list[str]:
+def _action_hints(values: dict[int, float], best: list[int], answer: Returned) -> list[str]:
     listed = list(values)
     fits = {
         POSITION: answer.action < len(listed) and listed[answer.action] in best,
@@ -159,7 +159,7 @@ def _action_hints(values: dict[int, float], best: list[int], answer: Answer) -> 
     return [hint for hint, fit in fits.items() if fit]
 
 
-def _value_hints(values: dict[int, float], answer: Answer) -> list[str]:
+def _value_hints(values: dict[int, float], answer: Returned) -> list[str]:
     found, listed, meu = answer.value, list(values), max(values.values())
     is_zero = meu < 0 and is_close(found, 0)
     by_position = [values.get(position, 0.0) for position in range(len(listed))]

@@ -30,7 +30,8 @@ def check_policy_iteration(program: Program) -> None:
                     f"policy_iteration(p_mdp, epsilon={EPSILON:g}, gamma={gamma}, "
                     f"policy={vector(start)})"
                 )
-                failure.hints += [ENDLESS] * (failure.kind == "hang")
+                if failure.kind == "hang":
+                    failure.hints.append(ENDLESS)
                 failure.hints = evaluation_hints(outcome, gamma) or failure.hints
                 raise failure
 
@@ -57,7 +58,7 @@ def _judge(world: World, gamma: float, start: Sequence[int], outcome: Outcome) -
     if unavailable:
         state = unavailable[0]
         steps = [f"state {state} has only the actions {vector(mdp.actions(state))}"]
-        hints = [POSITION] * (policy[state] < len(mdp.actions(state)))
+        hints = [POSITION] if policy[state] < len(mdp.actions(state)) else []
     else:
         feasible = tuple(policy[s] if mdp.actions(s) else 0 for s in mdp.states)
         utilities = worth(world, feasible, gamma)
@@ -74,7 +75,7 @@ def _judge(world: World, gamma: float, start: Sequence[int], outcome: Outcome) -
         elif rounds == 1:
             hints = ["it stopped after one round, though the policy changed: is the test inverted?"]
         else:
-            hints = ["it must go on until a round changes no state at all"] * (rounds > 1)
+            hints = ["it must go on until a round changes no state at all"] if rounds > 1 else []
     return Failure(
         "wrong answer",
         f"state {state} gets action {policy[state]}, not {' or '.join(map(str, best[state]))}",

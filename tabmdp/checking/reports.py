@@ -85,7 +85,7 @@ def _described(world: World) -> Iterator[str]:
     sizes = f"numStates {mdp.num_states}, numActions {mdp.num_actions}"
     yield f"{world.name}: {sizes}, start {mdp.start}"
     for state in mdp.states if mdp.num_states <= MOST_DESCRIBED else ():
-        role = ", terminal" if mdp.is_terminal(state) else ", a wall" * mdp.is_wall(state)
+        role = ", terminal" if mdp.is_terminal(state) else ", a wall" if mdp.is_wall(state) else ""
         yield f"state {state}: reward {number(mdp.reward(state))}{role}"
         for action in mdp.actions(state):
             row = (f"{to} (p = {number(p)})" for p, to in mdp.transitions(state, action))

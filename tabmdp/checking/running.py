@@ -51,7 +51,7 @@ class Call(NamedTuple):
     gamma: float = 0.0
 
 
-class Answer(NamedTuple):
+class Returned(NamedTuple):
     value: float
     action: int
     utilities: list[float]
@@ -67,10 +67,10 @@ class Outcome(NamedTuple):
     def entries(self, word: str) -> list[list[float]]:
         return [list(map(float, numbers)) for first, *numbers in self.log if first == word]
 
-    def answers(self) -> list[Answer]:
+    def answers(self) -> list[Returned]:
         states = self.world.mdp.num_states
         return [
-            Answer(value, int(action), rest[:states], list(map(int, rest[states:])))
+            Returned(value, int(action), rest[:states], list(map(int, rest[states:])))
             for value, action, *rest in self.entries("answer")
         ]
 

@@ -93,7 +93,7 @@ class Submission:
         own = [s for s in self.sources if s is not user and symbol in s.exports]
         own.sort(key=lambda s: (s.path.stem not in headers, s.path.parent != user.path.parent))
         spare = self.source(KIT / "mdp.c")
-        return own + [spare] * (symbol in spare.exports)
+        return [*own, spare] if symbol in spare.exports else own
 
     def _fits(self, source: Source, subject: str) -> bool:
         name = source.path.name.lower()
@@ -117,7 +117,9 @@ def _files(top: Path) -> Iterator[Path]:
             if path.suffix.lower() in (".c", ".h", ".o") and _is_small_file(path):
                 yield path
             elif os.path.isdir(path) and not path.is_symlink() and len(folders) < MOST_FOLDERS:
-                folders += [path] * (len(path.parts) - len(top.parts) <= DEEPEST)
+                depth = len(path.parts) - len(top.parts)
+                if depth <= DEEPEST:
+                    folders.append(path)
 
 
 def _is_small_file(path: Path) -> bool:
