@@ -15,7 +15,7 @@ from timing import print_row, timed
 import tabmdp
 from tabmdp import accel, pure, worlds
 from tabmdp.learning import learn
-from tabmdp.learning.experiment import starting_anywhere
+from tabmdp.learning.task import starting_anywhere
 
 HEADER = ["Task", "Against", "Its step", "Our step", "Ratio"]
 

@@ -2,10 +2,14 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from numbers import Real
+from operator import or_
 from typing import Protocol
 
 from .errors import ModelError
+from .storage import counts
+from .storage.drawing import Drawable
 from .storage.names import UNNAMED, Names
 from .storage.rows import Rows
 
@@ -29,7 +33,7 @@ class Model(Protocol):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MDP:
+class MDP(Drawable):
     """An immutable model whose utilities obey  U(s) = R(s) + max_a [r(s,a) + γ·EU(s,a)].
 
     States and actions are numbered from 0. Get one from `tabmdp.load`, `tabmdp.worlds` or a
@@ -55,6 +59,20 @@ class MDP:
     @property
     def states(self) -> range:
         return range(len(self.rows.rewards))
+
+    @property
+    def num_pairs(self) -> int:
+        """Of a state and an action that it has."""
+        return len(self.rows.actions)
+
+    @cached_property
+    def num_transitions(self) -> int:
+        """Counted in one pass over the pairs."""
+        return counts.count_transitions(self.rows)
+
+    @property
+    def has_adversary(self) -> bool:
+        return self.rho < 1
 
     def reward(self, state: int) -> float:
         """R(s), paid for being in the state."""
@@ -82,6 +100,14 @@ class MDP:
     def is_wall(self, state: int) -> bool:
         """A wall has a number, but no actions, and nothing leads to it."""
         return not self.actions(state) and not self.is_terminal(state)
+
+    def have_actions(self) -> list[bool]:
+        """For every state; far quicker than asking `actions` of each."""
+        return counts.have_actions(self.rows)
+
+    def are_open(self) -> list[int]:
+        """For every state, 0 if it is a wall and else 1."""
+        return list(map(or_, self.have_actions(), self.rows.terminal))
 
     def starts(self) -> list[tuple[float, int]]:
         """(probability, state) for each state in which a trial can begin."""
@@ -115,5 +141,5 @@ class MDP:
         return row
 
     def __repr__(self) -> str:
-        adversary = f", rho={self.rho:g}" if self.rho < 1 else ""
+        adversary = f", rho={self.rho:g}" if self.has_adversary else ""
         return f"<MDP: {self.num_states} states, {self.num_actions} actions{adversary}>"

@@ -9,19 +9,24 @@ if not os.path.isdir(os.path.join(__path__[0], "pure")):
     __path__.append(os.path.dirname(__path__[0]))
 
 from . import pure, waterloo, worlds
-from .formats import load, load_policy, save, save_policy, save_result
+from .dispatch import solve
+from .formats import load, load_policy, save, save_policy
 from .models.arrays import from_arrays
 from .models.environments import from_gymnasium
 from .models.functions import from_function
 from .pure import MDP, ModelError, Schedule
+from .pure.storage.drawing import draw_with as _draw_with
+from .results.average import AverageResult
+from .results.horizon import HorizonResult
 from .results.named import policy_by_name
 from .results.result import Result
-from .solving import evaluate, solve
-from .solving.average import AverageResult, solve_average
-from .solving.horizon import HorizonResult, solve_horizon
+from .solving import evaluate
+from .solving.average import solve_average
+from .solving.horizon import solve_horizon
 
 if TYPE_CHECKING:
     from . import views
+    from .formats.results import save_result
     from .learning import learn
 
 __version__ = "0.1.0"
@@ -56,8 +61,11 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     """What is slow to import, or may be missing, waits until it is used."""
-    if name == "learn":
-        return import_module(".learning", __name__).learn
+    if home := {"learn": ".learning", "save_result": ".formats.results"}.get(name):
+        return getattr(import_module(home, __name__), name)
     if name in ("accel", "views", "cluster"):
         return import_module(f".{name}", __name__)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+_draw_with(lambda subject: __getattr__("views").to_svg(subject))

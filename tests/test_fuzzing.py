@@ -76,7 +76,7 @@ def test_altered_arrays(tmp_path, monkeypatch):
 def test_damaged_policies(tmp_path):
     rng, mdp = random.Random(0), loaded(tmp_path, "a.csv", CLEAN)
     result = tabmdp.solve(mdp, 0.9)
-    for text in to_json(result), "".join(to_csv(result)), "0\n2\n0\n":
+    for text in "".join(to_json(result)), "".join(to_csv(result)), "0\n2\n0\n":
         for _ in range(500):
             policy = outcome(parse_any_policy, damaged(text, rng), mdp)
             assert type(policy) is str or (policy[0] in (0, 1) and policy[1] in (0, 2))

@@ -19,7 +19,7 @@ from models import ANSWERS, ROOT, go, model, random_model, random_policy
 import tabmdp
 from tabmdp import ModelError, accel, worlds
 from tabmdp.learning import Point, Schedule, Spread, learn
-from tabmdp.learning.curves import checkpoints, trials_needed
+from tabmdp.learning.curves import log_spaced, trials_needed
 
 GRID, ANSWER = tabmdp.load("4x3"), ANSWERS["grids"][0]
 AGENTS = ["adp", "td", "direct", "q", "sarsa"]
@@ -179,8 +179,8 @@ def test_an_early_model_without_utilities_does_not_end_the_run():
 
 
 def test_checkpoints_and_spreads():
-    assert checkpoints(30, 10) == [1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 30]
-    assert (checkpoints(1000, 1), checkpoints(1, 10)) == ([1, 10, 100, 1000], [1])
+    assert log_spaced(30, 10) == [1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 30]
+    assert (log_spaced(1000, 1), log_spaced(1, 10)) == ([1, 10, 100, 1000], [1])
     assert Spread.of(range(21)) == (2, 10, 18)
     assert Spread.of([1, math.inf, 2]) == (1, 2, math.inf)
     curve = [Point(10**k, 0, 0, error, 0, None) for k, error in enumerate([1, 5, 2, 1])]

@@ -3,9 +3,12 @@
 import csv
 import json
 import os
+import pickle
 import subprocess
 import sys
+from array import array
 
+import numpy as np
 import pytest
 from file_helpers import round_trip
 from models import ROOT, go, model
@@ -13,7 +16,8 @@ from test_csv import CLEAN
 from test_sources import gamble, stakes
 
 import tabmdp
-from tabmdp import ModelError
+from tabmdp import ModelError, views
+from tabmdp.results.base import BaseResult, Scene
 
 
 @pytest.fixture
@@ -105,6 +109,65 @@ def test_bad_command_lines(cli, robot, monkeypatch, options, words):
     status, output, message = cli("solve", robot, *options)
     assert (status, output, robot.read_text()) == (2, "", CLEAN)
     assert words in message
+
+
+@pytest.mark.parametrize("vector", [array, lambda code, values: np.array(values, code)])
+def test_lists_are_built_when_they_are_read(vector):
+    mdp = model({0: go(1), 1: go(0)}, {0: go(1)})
+    values, policy = vector("d", [1.5, 2]), vector("i", [1, 0])
+    result = tabmdp.Result(mdp, 0.5, values, policy, vector("d", [0, 0]), "pure", optimal=False)
+    assert result.by_name[0].utility == 1.5
+    assert "1.500" in views.to_text(result)
+    assert not {"utilities", "policy"} & vars(result).keys()
+    average = tabmdp.AverageResult(mdp, 0.0, values, policy, 0.0, "pure")
+    plan = tabmdp.HorizonResult(mdp, 1.0, 1, [values, values], [policy], "pure")
+    result, average, plan = pickle.loads(pickle.dumps([result, average, plan]))
+    assert repr([result.utilities, average.bias, *plan.utilities]) == repr([[1.5, 2.0]] * 4)
+    assert repr([result.policy, average.policy, *plan.policy]) == repr([[1, 0]] * 3)
+    assert result.utilities is result.utilities
+
+
+def test_a_new_kind_of_result_is_saved_and_drawn(tmp_path):
+    class Chances(BaseResult):
+        mdp, backend = model({0: go(1)}, {0: go(1)}, state_names=["far", "near"]), "pure"
+
+        def fields(self):
+            return {"chances": [0.25, 1]}
+
+        def columns(self):
+            return {"state": [0, 1], "chance": [0.25, None]}
+
+        def summary(self):
+            return "chances"
+
+        def scene(self):
+            return Scene(self.mdp, "chance", [0.25, 1], lambda state: [0], "Chances of arriving")
+
+    for name in "a.csv", "a.json":
+        tabmdp.save_result(Chances(), tmp_path / name)
+    assert (tmp_path / "a.csv").read_text() == "state,chance\nfar,0.25\nnear,\n"
+    assert json.loads((tmp_path / "a.json").read_text())["chances"] == [0.25, 1]
+    assert views.to_text(Chances()).splitlines()[1].split() == ["far", "0.250000", "0"]
+    assert "Chances of arriving" in Chances()._repr_svg_()
+
+
+@pytest.mark.parametrize("name", ["4x3", "catmouse"])
+def test_the_quick_queries_agree_with_asking_each_state(name):
+    mdp = tabmdp.load(name)
+    pairs = [(state, action) for state in mdp.states for action in mdp.actions(state)]
+    assert mdp.num_pairs == len(pairs)
+    assert mdp.num_transitions == sum(len(mdp.transitions(*pair)) for pair in pairs)
+    assert mdp.have_actions() == [bool(mdp.actions(state)) for state in mdp.states]
+    assert mdp.are_open() == [not mdp.is_wall(state) for state in mdp.states]
+    assert (mdp.has_adversary, mdp.with_adversary(0.5).has_adversary) == (False, True)
+
+
+def test_every_solver_reports_rounds_and_bounds():
+    for solver in tabmdp.solve, tabmdp.solve_average:
+        bounds = {}
+        solver(tabmdp.load("catmouse"), progress=bounds.__setitem__)
+        assert list(bounds) == list(range(1, len(bounds) + 1))
+        assert bounds[len(bounds)] <= 1e-6
 
 
 def run_python(*arguments):

@@ -2,15 +2,18 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
-from ..backends import choose
+from ..backends import Backend, choose
 from ..files import reading
 from ..formats import load
 from ..formats.lab import parse_policy
 from ..pure import MDP, ModelError, QLearningAgent
 from ..pure.simulator import Agent
 from . import options
+
+Program = Callable[[MDP, Backend, Namespace], None]
 
 POSITIONALS = {
     "gamma": (float, "the discount, from 0 to 1"),
@@ -22,67 +25,55 @@ POSITIONALS = {
 }
 
 
-def value_iteration(parser: ArgumentParser) -> None:
-    def run(given: Namespace) -> None:
-        mdp, backend = load(given.mdpfile), choose(given.backend).textbook
-        print_utilities(mdp, backend.value_iteration(mdp, gamma=given.gamma, epsilon=given.epsilon))
+def program(*positionals: str) -> Callable[[Program], Callable[[ArgumentParser], None]]:
+    """Makes a command with these arguments. Its body gets the model loaded."""
 
-    add_arguments(parser, "gamma", "epsilon", "mdpfile")
-    parser.set_defaults(run=run)
+    def add_arguments(body: Program, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        for name in positionals:
+            add(name, type=POSITIONALS[name][0], help=POSITIONALS[name][1])
+        if "trials" in positionals:
+            add("--seed", type=int, help="draw other numbers than the lab's program")
+            add("--max-steps", type=int, help="cut each trial off after so many moves")
+        options.add_backend(parser)
+        parser.set_defaults(run=lambda args: body(load(args.mdpfile), choose(args.backend), args))
 
-
-def policy_iteration(parser: ArgumentParser) -> None:
-    def run(given: Namespace) -> None:
-        mdp, backend = load(given.mdpfile), choose(given.backend).textbook
-        print(*backend.policy_iteration(mdp, gamma=given.gamma, epsilon=given.epsilon), sep="\n")
-
-    add_arguments(parser, "gamma", "epsilon", "mdpfile")
-    parser.set_defaults(run=run)
+    return lambda body: partial(add_arguments, body)
 
 
-def adp(parser: ArgumentParser) -> None:
-    def run(given: Namespace) -> None:
-        mdp, backend = load(given.mdpfile), choose(given.backend).textbook
-        policy = read_policy(mdp)
-        agent = backend.PassiveADPAgent(mdp, policy, gamma=given.gamma, epsilon=given.epsilon)
-        simulate(mdp, agent, given)
-        print_utilities(mdp, agent.utilities)
-
-    add_arguments(parser, "gamma", "epsilon", "mdpfile", "trials")
-    parser.set_defaults(run=run)
+@program("gamma", "epsilon", "mdpfile")
+def value_iteration(mdp: MDP, backend: Backend, given: Namespace) -> None:
+    utilities = backend.textbook.value_iteration(mdp, gamma=given.gamma, epsilon=given.epsilon)
+    print_utilities(mdp, utilities)
 
 
-def td(parser: ArgumentParser) -> None:
-    def run(given: Namespace) -> None:
-        mdp, backend = load(given.mdpfile), choose(given.backend).textbook
-        agent = backend.PassiveTDAgent(mdp, read_policy(mdp), gamma=given.gamma)
-        simulate(mdp, agent, given)
-        print_utilities(mdp, agent.utilities)
-
-    add_arguments(parser, "gamma", "mdpfile", "trials")
-    parser.set_defaults(run=run)
+@program("gamma", "epsilon", "mdpfile")
+def policy_iteration(mdp: MDP, backend: Backend, given: Namespace) -> None:
+    policy = backend.textbook.policy_iteration(mdp, gamma=given.gamma, epsilon=given.epsilon)
+    print(*policy, sep="\n")
 
 
-def qlearn(parser: ArgumentParser) -> None:
-    def run(given: Namespace) -> None:
-        mdp, backend = load(given.mdpfile), choose(given.backend).textbook
-        exploring = {"epsilon": 0, "attempts": given.attempts, "optimism": given.reward}
-        agent = backend.QLearningAgent(mdp, gamma=given.gamma, **exploring, draw_ties=False)
-        simulate(mdp, agent, given)
-        print_action_values(mdp, agent)
-
-    add_arguments(parser, "gamma", "reward", "attempts", "mdpfile", "trials")
-    parser.set_defaults(run=run)
+@program("gamma", "epsilon", "mdpfile", "trials")
+def adp(mdp: MDP, backend: Backend, given: Namespace) -> None:
+    policy = read_policy(mdp)
+    agent = backend.textbook.PassiveADPAgent(mdp, policy, gamma=given.gamma, epsilon=given.epsilon)
+    simulate(mdp, agent, given)
+    print_utilities(mdp, agent.utilities)
 
 
-def add_arguments(parser: ArgumentParser, *positionals: str) -> None:
-    for name in positionals:
-        kind, summary = POSITIONALS[name]
-        parser.add_argument(name, type=kind, help=summary)
-    if "trials" in positionals:
-        parser.add_argument("--seed", type=int, help="draw other numbers than the lab's program")
-        parser.add_argument("--max-steps", type=int, help="cut each trial off after so many moves")
-    options.add_backend(parser)
+@program("gamma", "mdpfile", "trials")
+def td(mdp: MDP, backend: Backend, given: Namespace) -> None:
+    agent = backend.textbook.PassiveTDAgent(mdp, read_policy(mdp), gamma=given.gamma)
+    simulate(mdp, agent, given)
+    print_utilities(mdp, agent.utilities)
+
+
+@program("gamma", "reward", "attempts", "mdpfile", "trials")
+def qlearn(mdp: MDP, backend: Backend, given: Namespace) -> None:
+    exploring = {"epsilon": 0, "attempts": given.attempts, "optimism": given.reward}
+    agent = backend.textbook.QLearningAgent(mdp, gamma=given.gamma, **exploring, draw_ties=False)
+    simulate(mdp, agent, given)
+    print_action_values(mdp, agent)
 
 
 def read_policy(mdp: MDP) -> list[int]:
@@ -94,9 +85,8 @@ def read_policy(mdp: MDP) -> list[int]:
 
 def simulate(mdp: MDP, agent: Agent, given: Namespace) -> None:
     seed = "lab" if given.seed is None else given.seed
-    choose(given.backend).textbook.run_trials(
-        mdp, agent, given.trials, seed, max_steps=given.max_steps
-    )
+    run_trials = choose(given.backend).textbook.run_trials
+    run_trials(mdp, agent, given.trials, seed, max_steps=given.max_steps)
 
 
 def print_utilities(mdp: MDP, utilities: Sequence[float | None]) -> None:

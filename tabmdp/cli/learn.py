@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 from .. import learning
 from ..backends import choose, why_no_accel
 from ..formats import load_policy
-from ..learning.experiment import AGENTS
 from ..learning.report import report
+from ..learning.task import AGENTS
 from ..pure import ModelError
 from ..pure.schedule import Rate, Schedule
 from ..solving import cores
@@ -46,7 +46,7 @@ def learn(parser: ArgumentParser) -> None:
     add("--plot", metavar="FILE", help="draw the curves too (.png, .svg or .pdf)")
     options.add_backend(parser)
     output = parser.add_mutually_exclusive_group()
-    output.add_argument("--json", action="store_true", help="print strict JSON")
+    options.add_json(output)
     output.add_argument("--csv", action="store_true", help="print every run's curve as CSV")
 
     add = parser.add_argument_group(

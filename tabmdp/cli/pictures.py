@@ -9,11 +9,7 @@ from ..views.terminal import to_text
 
 
 def print_picture(subject: object, **part: Any) -> None:
-    print_text(to_text(subject, **part, **abilities()))
-
-
-def print_text(text: str, end: str = "\n") -> None:
-    print(text, end=end, flush=True)
+    print(to_text(subject, **part, **abilities()), flush=True)
 
 
 def is_screen() -> bool:

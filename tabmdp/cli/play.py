@@ -11,7 +11,7 @@ from ..views import animation
 from ..views.scales import hundredths
 from ..views.walks import walk
 from . import options
-from .pictures import abilities, is_screen, print_text
+from .pictures import abilities, is_screen
 
 MOST_STEPS, LONGEST_DELAY = 100_000, 60
 
@@ -43,11 +43,11 @@ def _run(arguments: Namespace) -> None:
     height, rewind = shutil.get_terminal_size().lines or 24, ""
     for frame in animation.frames(mdp, policy, played, height=height, **abilities()):
         if is_screen():  # each board is drawn over the last
-            print_text(rewind + frame)
+            print(rewind + frame, flush=True)
             rewind = f"\x1b[{len(frame.splitlines())}F\x1b[J" if key else ""
             time.sleep(arguments.delay)
         else:
-            print_text(frame, end="\n\n" if key else "\n")
+            print(frame, end="\n\n" if key else "\n", flush=True)
     print(f"expected discounted score of a whole game: {hundredths(played.expected)}")
 
 

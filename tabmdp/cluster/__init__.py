@@ -79,10 +79,10 @@ def solve(
         )
         whole = isinstance(source, MDP) and rho is None
         mdp = source if isinstance(source, MDP) and whole else outline(comm, part, solution)
-        values = gather(comm, part, solution.utilities, "d", whole)
-        policy = gather(comm, part, solution.policy, "i", whole)
-        bounds = array("d", gather(comm, part, solution.bounds, "d", whole).tobytes())
-        del part, solution  # before the first rank makes its lists
+        vectors = (solution.utilities, "d"), (solution.policy, "i"), (solution.bounds, "d")
+        values, policy, bounds = (
+            array(code, gather(comm, part, own, code, whole).tobytes()) for own, code in vectors
+        )
     except ModelError:  # it rests on totals that all ranks share
         raise
     except BaseException as fault:  # the others would wait for this rank forever
@@ -91,7 +91,7 @@ def solve(
             comm.Abort(2)
         raise
     agree(comm, lambda: check_tolerance(mdp, bounds, goal.tolerance))
-    return Result(mdp, gamma, values.tolist(), policy.tolist(), bounds, "accel", optimal=True)
+    return Result(mdp, gamma, values, policy, bounds, "accel", optimal=True)
 
 
 def _states(comm: Any, part: Part) -> range:

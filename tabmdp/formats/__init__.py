@@ -5,19 +5,13 @@ Each format's module is imported when it is first needed, which keeps `import ta
 
 from collections.abc import Iterable, Mapping, Sequence, Set
 from contextlib import suppress
-from itertools import chain
-from typing import TYPE_CHECKING, Any
 
 from ..arguments import check_model
 from ..files import FilePath, as_path, blaming, read_text, replacing, write_text
 from ..pure import MDP, ModelError
 from ..pure.guards.checks import check_count
-from ..solving.horizon import HorizonResult
 from ..worlds import BUILT_IN, grid
 from . import lab
-
-if TYPE_CHECKING:
-    from .results import AnyResult
 
 SUFFIXES = ".mdp, .grid, .csv or .npz"
 
@@ -89,37 +83,6 @@ def save(mdp: MDP, path: FilePath) -> None:
 def model_suffix(path: FilePath) -> str:
     if (suffix := as_path(path).suffix.lower()) not in (".mdp", ".grid", ".csv", ".npz"):
         raise ModelError(f"{path}: the suffix must be {SUFFIXES}")
-    return suffix
-
-
-def save_result(result: "AnyResult", path: FilePath) -> None:
-    """Write a result as `.json` or `.csv`, or just its policy as the lab's `.policy`."""
-    from .results import AnyResult, json_pieces, to_csv
-
-    path, suffix = as_path(path), result_suffix(path, staged=isinstance(result, HorizonResult))
-    policy: Any = getattr(result, "policy", None)  # a learner has one too
-    if suffix == ".policy" and policy is not None:
-        save_policy(policy, path)
-    elif isinstance(result, AnyResult):
-        with blaming(path):
-            write_text(
-                path, to_csv(result) if suffix == ".csv" else chain(json_pieces(result), "\n")
-            )
-    else:
-        raise ModelError(
-            f"save_result takes what solve or evaluate returns, not {type(result).__name__}; for a "
-            "model use save, and for what learn returns its to_json() or to_csv()"
-        )
-
-
-def result_suffix(path: FilePath, staged: bool) -> str:
-    """`staged` says that the result has a policy for each stage."""
-    if (suffix := as_path(path).suffix.lower()) not in (".json", ".csv", ".policy"):
-        raise ModelError(f"{path}: a result's suffix must be .json, .csv or .policy")
-    if staged and suffix == ".policy":
-        raise ModelError(
-            f"{path}: a .policy file cannot hold a policy for each stage; use .json or .csv"
-        )
     return suffix
 
 

@@ -8,11 +8,11 @@ from typing import Any
 from ..files import at_lines
 from ..pure import MDP, ModelError
 from ..pure.guards.checks import check_policy
+from ..results.base import VERSION
 from ..results.named import unavailable, unknown_state
 from . import lab, naming
 from .columns import check_policy_columns
 from .labels import canonical, find
-from .results import VERSION
 from .sheets import labels_of, read_sheet
 from .transitions import HEADINGS
 

@@ -1,78 +1,64 @@
-"""Results as strict JSON and as CSV.
+"""Results as strict JSON, as CSV, and as the lab's `.policy`."""
 
-In JSON, walls and unvisited states are null, and infinities "inf" and "-inf".
-"""
-
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Any
 
-from ..pure import MDP
-from ..results.result import Result
-from ..solving.average import AverageResult
-from ..solving.horizon import HorizonResult
-from . import naming
+from ..files import FilePath, as_path, blaming, write_text
+from ..pure import ModelError
+from ..results.base import VERSION, BaseResult
+from . import naming, save_policy
 from .sheets import labels_of, quoted
 
-AnyResult = Result | HorizonResult | AverageResult
-VERSION = 1
+PIECE = 20_000  # rows that are written at once
 
 
-def json_utilities(mdp: MDP, utilities: Sequence[float | None]) -> list[float | str | None]:
-    first_row, terminal = mdp.rows.first_row, mdp.rows.terminal
-    return [
-        None
-        if value is None or (first_row[state] == first_row[state + 1] and not terminal[state])
-        else (str(value) if math.isinf(value) else value)
-        for state, value in enumerate(utilities)
-    ]
+def save_result(result: BaseResult, path: FilePath) -> None:
+    """Write a result as `.json` or `.csv`, or just its policy as the lab's `.policy`."""
+    path, suffix = as_path(path), result_suffix(path, getattr(result, "staged", False))
+    policy: Any = getattr(result, "policy", None)  # an agent has one too
+    if suffix == ".policy" and policy is not None:
+        return save_policy(policy, path)
+    if not isinstance(result, BaseResult) or result.learned:
+        raise ModelError(
+            f"save_result takes what solve or evaluate returns, not {type(result).__name__}; for a "
+            "model use save, and for what learn returns its to_json() or to_csv()"
+        )
+    with blaming(path):
+        return write_text(path, to_csv(result) if suffix == ".csv" else to_json(result))
 
 
-def to_json(result: AnyResult) -> str:
-    return "".join(json_pieces(result))
+def result_suffix(path: FilePath, staged: bool) -> str:
+    """`staged` says that the result has a policy for each stage."""
+    if (suffix := as_path(path).suffix.lower()) not in (".json", ".csv", ".policy"):
+        raise ModelError(f"{path}: a result's suffix must be .json, .csv or .policy")
+    if staged and suffix == ".policy":
+        raise ModelError(
+            f"{path}: a .policy file cannot hold a policy for each stage; use .json or .csv"
+        )
+    return suffix
 
 
-def json_pieces(result: AnyResult) -> Iterator[str]:
-    mdp = result.mdp
-    fields: dict[str, Any] = {"version": VERSION}
-    if isinstance(result, HorizonResult):
-        utilities = [json_utilities(mdp, stage) for stage in result.utilities]
-        fields |= {"gamma": result.gamma, "horizon": result.horizon, "utilities": utilities}
-    elif isinstance(result, AverageResult):
-        fields |= {"gain": result.gain, "bias": json_utilities(mdp, result.bias)}
-    else:
-        fields |= {"gamma": result.gamma, "utilities": json_utilities(mdp, result.utilities)}
-    fields["policy"] = result.policy
-    if not isinstance(result, HorizonResult):
-        fields["error_bound"] = result.error_bound if result.error_bound < math.inf else "inf"
-    if isinstance(result, Result):
-        fields["error_bounds"] = result.error_bounds
-    fields["backend"] = result.backend
-    for kind, names in ("state", mdp.state_names), ("action", mdp.action_names):
+def to_json(result: BaseResult) -> Iterator[str]:
+    fields = {"version": VERSION, **result.fields(), "backend": result.backend}
+    for kind, names in ("state", result.mdp.state_names), ("action", result.mdp.action_names):
         if names:
             fields[f"{kind}_names"] = naming.to_json(names, kind)
-    return naming.dumped(fields)
+    return chain(naming.dumped(fields), "\n")
 
 
-def to_csv(result: AnyResult) -> Iterator[str]:
-    """A row for each state, by name. A wall's utility and a terminal's action are empty."""
-    mdp = result.mdp
-    states = list(quoted(labels_of(mdp.state_names, mdp.num_states, "state")))
-    actions = list(quoted(labels_of(mdp.action_names, mdp.num_actions, "action")))
-    first_row = mdp.rows.first_row
-
-    def rows(values: list[float], policy: list[int], before: str = "", after: str = "") -> str:
-        return "".join(
-            f"{before}{states[s]},{actions[policy[s]] if first_row[s] < first_row[s + 1] else ''},"
-            f"{'' if value is None else value}{after}\n"
-            for s, value in enumerate(json_utilities(mdp, values))
-        )
-
-    if isinstance(result, HorizonResult):
-        yield "stage,state,action,utility\n"
-        for stage, policy in enumerate(result.policy):
-            yield rows(result.utilities[stage], policy, before=f"{stage},")
-    elif isinstance(result, AverageResult):
-        yield "state,action,bias,gain\n" + rows(result.bias, result.policy, after=f",{result.gain}")
-    else:
-        yield "state,action,utility\n" + rows(result.utilities, result.policy)
+def to_csv(result: BaseResult) -> Iterator[str]:
+    """The result's columns, with states and actions by name."""
+    mdp, columns = result.mdp, result.columns()
+    named = (
+        ("state", mdp.state_names, mdp.num_states),
+        ("action", mdp.action_names, mdp.num_actions),
+    )
+    for kind, names, size in named:
+        if kind in columns:
+            labels = dict(enumerate(quoted(labels_of(names, size, kind))))
+            columns[kind] = map(labels.get, columns[kind])
+    cells = (("" if cell is None else str(cell) for cell in each) for each in columns.values())
+    lines = map(",".join, chain([columns], zip(*cells, strict=True)))
+    while piece := list(islice(lines, PIECE)):
+        yield "\n".join(piece) + "\n"

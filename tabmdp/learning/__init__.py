@@ -10,10 +10,10 @@ from ..pure import MDP, ModelError, Schedule
 from ..pure.guards.checks import check_count, check_positive
 from ..pure.schedule import Rate
 from ..solving import discount
-from .curves import Point, Spread, checkpoints
-from .experiment import check_options, prepare, starting_anywhere
-from .repeating import Progress, repeat
+from .curves import Point, Spread, log_spaced
+from .repeating import TrialProgress, repeat
 from .results import Learning, Run
+from .task import check_options, prepare, starting_anywhere
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -45,7 +45,7 @@ def learn(
     backend: str = "auto",
     threads: int | None = None,
     executor: "Executor | None" = None,
-    progress: Progress | None = None,
+    progress: TrialProgress | None = None,
 ) -> Learning:
     """Run an agent for `trials` trials, once for each of the seeds `seed`, `seed + 1`, ...
 
@@ -76,11 +76,11 @@ def learn(
     threads = None if threads is None else check_count("threads", threads, least=1)
 
     world = starting_anywhere(mdp) if exploring_starts else mdp
-    experiment = prepare(world, agent, options, gamma, max_steps, until, backend, threads)
+    task = prepare(world, agent, options, gamma, max_steps, until, backend, threads)
+    progress = progress or (lambda done, total: None)
     while True:
-        marks = checkpoints(length, per_decade)
-        records = repeat(experiment, marks, seeds, threads, executor, progress or _unwatched)
-        result = Learning(experiment, records, until)
+        records = repeat(task, log_spaced(length, per_decade), seeds, threads, executor, progress)
+        result = Learning(task, records, until)
         if trials is not None or (length := _trials_to_tell(result)) <= result.trials:
             return result
 
@@ -103,7 +103,3 @@ def _check_between(name: str, count: int, most: int) -> int:
     if check_count(name, count, least=1) > most:
         raise ModelError(f"{name} can be at most {most:,}, not {count:,}")
     return int(count)
-
-
-def _unwatched(done: int, total: int) -> None:
-    pass

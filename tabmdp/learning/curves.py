@@ -33,7 +33,7 @@ class Spread(NamedTuple):
         return cls(ranked[tenth], median(ranked), ranked[-1 - tenth])
 
 
-def checkpoints(trials: int, per_decade: int) -> list[int]:
+def log_spaced(trials: int, per_decade: int) -> list[int]:
     """Evenly spaced in the logarithm, rounded to look it: 10, 13, 16, 20, 25, 32, 40, 50, ..."""
     digits = len(str(per_decade - 1)) + 1  # enough to tell neighbours apart
     spaced = (round(float(f"{10 ** (k / per_decade):.{digits}g}")) for k in count())

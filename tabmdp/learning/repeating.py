@@ -6,60 +6,58 @@ from operator import setitem
 from typing import TYPE_CHECKING
 
 from ..solving import cores
-from .experiment import Experiment
 from .running import Record, run
+from .task import Task
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-Progress = Callable[[int, int], object]  # (trials done, trials in all), over all the runs
+TrialProgress = Callable[[int, int], object]  # (trials done, trials in all), over all the runs
 
 POLL_SECONDS = 0.1
 
 
 def repeat(
-    experiment: Experiment,
-    checkpoints: Sequence[int],
+    task: Task,
+    trial_counts: Sequence[int],
     seeds: Sequence[int],
     threads: int | None,
     executor: "Executor | None",
-    progress: Progress,
+    progress: TrialProgress,
 ) -> list[Record]:
     """A run depends on its seed alone, so it makes no difference where it is done."""
+    work, trials = partial(run, task, trial_counts), trial_counts[-1]
     if executor is not None:
-        return _distribute(experiment, checkpoints, seeds, executor, progress)
+        return _distribute(work, trials, seeds, executor, progress)
     workers = min(len(seeds), threads or cores())
-    if workers > 1 and experiment.backend == "accel":  # pure Python holds the GIL
+    if workers > 1 and task.backend == "accel":  # pure Python holds the GIL
         from concurrent.futures import ThreadPoolExecutor
 
         with ThreadPoolExecutor(workers) as pool:
-            return _distribute(experiment, checkpoints, seeds, pool, progress)
+            return _distribute(work, trials, seeds, pool, progress)
 
-    def report(earlier_runs: int, trials: int) -> None:
-        progress(earlier_runs * checkpoints[-1] + trials, len(seeds) * checkpoints[-1])
+    def report(earlier_runs: int, done: int) -> None:
+        progress(earlier_runs * trials + done, len(seeds) * trials)
 
-    return [
-        run(experiment, checkpoints, seed, bytearray(1), partial(report, index))
-        for index, seed in enumerate(seeds)
-    ]
+    return [work(seed, bytearray(1), partial(report, index)) for index, seed in enumerate(seeds)]
 
 
 def _distribute(
-    experiment: Experiment,
-    checkpoints: Sequence[int],
+    work: Callable[..., Record],
+    trials: int,
     seeds: Sequence[int],
     executor: "Executor",
-    progress: Progress,
+    progress: TrialProgress,
 ) -> list[Record]:
     """Threads share `stop` and `done`. Another process has copies, and counts once it finishes."""
     from concurrent.futures import FIRST_EXCEPTION, wait
 
-    stop, trials = bytearray(1), checkpoints[-1]
+    stop = bytearray(1)
     done = {}  # for each future, a cell with its trials so far
     try:
         for seed in seeds:
             report = partial(setitem, cell := [0], 0)
-            done[executor.submit(run, experiment, checkpoints, seed, stop, report)] = cell
+            done[executor.submit(work, seed, stop, report)] = cell
         pending = set(done)
         while pending:
             finished, pending = wait(pending, POLL_SECONDS, FIRST_EXCEPTION)

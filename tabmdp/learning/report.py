@@ -4,25 +4,16 @@ import math
 from collections.abc import Sequence
 from heapq import nlargest
 
-from .curves import checkpoints, gaps
+from ..results.named import action_names, state_names
+from .curves import gaps, log_spaced
 from .results import Learning
 
 ALL_STATES, WORST_STATES = 64, 10  # a larger model shows only its worst states
 
 
 def report(result: Learning) -> str:
-    parts = [_heading(result), _states(result), _curve(result), _verdict(result)]
+    parts = [result.summary(), _states(result), _curve(result), _verdict(result)]
     return "\n\n".join(filter(None, parts))
-
-
-def _heading(result: Learning) -> str:
-    runs = len(result.runs)
-    seeds = f"seeds {result.seed} to {result.runs[-1].seed}" if runs > 1 else f"seed {result.seed}"
-    limit = f" of at most {result.max_steps:,} steps" if result.max_steps else ""
-    return (
-        f"{result.agent}, {result.trials:,} trials{limit}, {seeds}, gamma {result.gamma}, "
-        f"{result.backend} backend"
-    )
 
 
 def _states(result: Learning) -> str:
@@ -35,7 +26,7 @@ def _states(result: Learning) -> str:
     else:
         shown = nlargest(WORST_STATES, errors, key=errors.__getitem__)
         title += f", the {len(shown)} states with the largest errors"
-    states, actions = mdp.state_names or mdp.states, mdp.action_names or range(mdp.num_actions)
+    states, actions = state_names(mdp), action_names(mdp)
     rows = [
         (
             str(states[state]),
@@ -54,7 +45,7 @@ def _states(result: Learning) -> str:
 
 
 def _curve(result: Learning) -> str:
-    many, decades = len(result.runs) > 1, checkpoints(result.trials, per_decade=1)
+    many, decades = len(result.runs) > 1, log_spaced(result.trials, per_decade=1)
     bands = {measure: result.band(measure) for measure in result.measures}
     columns = {"trials": [f"{trials:,}" for trials in result.checkpoints]}
     for measure, band in bands.items():

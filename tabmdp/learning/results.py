@@ -1,30 +1,34 @@
 """What `learn` returns."""
 
-import math
+import json
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import compress, filterfalse
 from typing import Any
 
+from ..formats.results import to_csv
 from ..pure import MDP, ModelError
 from ..pure.guards.checks import check_positive
-from ..views.notebook import Drawable
+from ..results.base import BaseResult, Columns, Scene, followed, setting, strict, value_field
 from .curves import Point, Spread, trials_needed
-from .experiment import Experiment, open_states
 from .learned_model import full_model
 from .running import Record
+from .task import Task
 
 
-class Run(Drawable):
+class Run(BaseResult):
     """What the agent learned from one seed."""
 
-    def __init__(self, experiment: Experiment, record: Record) -> None:
-        self.mdp, self.agent, self.gamma = experiment.mdp, experiment.agent, experiment.gamma
-        self.max_steps, self.backend = experiment.max_steps, experiment.backend
-        self.exact = experiment.exact
+    learned = True
+    _FACTS = "agent gamma backend seed trials steps max_steps error rms_error loss"
+
+    def __init__(self, task: Task, record: Record) -> None:
+        self.mdp, self.agent, self.gamma = task.mdp, task.agent, task.gamma
+        self.max_steps, self.backend = task.max_steps, task.backend
+        self.exact = task.exact
         self.seed, self.curve, self._knowledge = record
         self.trials, self.steps, _, self.error, self.rms_error, self.loss = self.curve[-1]
-        self.policy: list[int] = self._knowledge.policy or experiment.options["policy"]
+        self.policy: list[int] = self._knowledge.policy or task.options["policy"]
 
     @cached_property
     def utilities(self) -> list[float | None]:
@@ -38,7 +42,7 @@ class Run(Drawable):
     @cached_property
     def unvisited(self) -> list[int]:
         """The states that were never seen, walls aside."""
-        candidates = compress(self.mdp.states, open_states(self.mdp))
+        candidates = compress(self.mdp.states, self.mdp.are_open())
         return list(filterfalse(set(self._knowledge.seen.states).__contains__, candidates))
 
     @cached_property
@@ -47,6 +51,43 @@ class Run(Drawable):
         tally = self._knowledge.tally
         return None if tally is None else full_model(tally, self.mdp, self.policy, self.gamma)
 
+    @property
+    def measures(self) -> list[str]:
+        """The fields of the curves, beside `trials`, that this agent has."""
+        return [name for name in Point._fields[1:] if getattr(self.curve[0], name) is not None]
+
+    def fields(self) -> dict[str, Any]:
+        fields = {name: _strict(getattr(self, name)) for name in self._FACTS.split()}
+        fields |= {name: getattr(self, name) for name in ("policy", "visits", "unvisited")}
+        fields |= {key: value_field(self.mdp, getattr(self, key)) for key in ("utilities", "exact")}
+        return fields | {"curve": _strict(self.curve)}
+
+    def columns(self) -> Columns:
+        names, runs = ["seed", "trials", *self.measures], self._runs()
+        rows = [(run.seed, *point) for run in runs for point in run.curve]
+        return dict(zip(names, zip(*rows, strict=True), strict=False))  # `loss` may be left out
+
+    def summary(self) -> str:
+        last = self._runs()[-1].seed
+        seeds = f"seeds {self.seed} to {last}" if last > self.seed else f"seed {self.seed}"
+        limit = f" of at most {self.max_steps:,} steps" if self.max_steps else ""
+        return (
+            f"{self.agent}, {self.trials:,} trials{limit}, {seeds}, gamma {self.gamma}, "
+            f"{self.backend} backend"
+        )
+
+    def scene(self) -> Scene:
+        mdp, seen = self.mdp, self.utilities
+
+        def shown(state: int) -> list[int]:
+            return [] if seen[state] is None else followed(mdp, self.policy, state)
+
+        caption = f"Learned by {self.agent} in {self.trials:,} trials"
+        return Scene(mdp, "estimate", seen, shown, caption + setting(mdp, self.gamma))
+
+    def _runs(self) -> list["Run"]:
+        return [self]
+
     def __repr__(self) -> str:
         return f"<{self.agent}, seed {self.seed}: error {self.error:.3g} at {self.trials:,} trials>"
 
@@ -54,9 +95,11 @@ class Run(Drawable):
 class Learning(Run):
     """All the runs. Its own `utilities`, `curve` and so on are those of the first."""
 
-    def __init__(self, experiment: Experiment, records: Sequence[Record], until: float | None):
-        super().__init__(experiment, records[0])
-        self.runs, self.until = [Run(experiment, record) for record in records], until
+    _FACTS = Run._FACTS + " until trials_needed too_short"
+
+    def __init__(self, task: Task, records: Sequence[Record], until: float | None):
+        super().__init__(task, records[0])
+        self.runs, self.until = [Run(task, record) for record in records], until
         self.checkpoints = [point.trials for point in self.curve]
 
     def band(self, measure: str = "error") -> list[Spread]:
@@ -65,11 +108,6 @@ class Learning(Run):
             raise ModelError(f"the curves measure {', '.join(self.measures)}, not {measure!r}")
         columns = zip(*(run.curve for run in self.runs), strict=True)
         return [Spread.of(getattr(point, measure) for point in column) for column in columns]
-
-    @property
-    def measures(self) -> list[str]:
-        """The fields of the curves, beside `trials`, that this agent has."""
-        return [name for name in Point._fields[1:] if getattr(self.curve[0], name) is not None]
 
     def trials_within(self, error: float) -> Spread:
         """The trials after which the error stays within the bound; inf where it does not."""
@@ -88,30 +126,21 @@ class Learning(Run):
 
     def to_csv(self) -> str:
         """A line for each run and checkpoint."""
-        fields = ["trials", *self.measures]
-        lines: list[list[object]] = [["seed", *fields]]
-        lines += [[run.seed, *point[: len(fields)]] for run in self.runs for point in run.curve]
-        return "".join(",".join(map(str, line)) + "\n" for line in lines)
+        return "".join(to_csv(self))
 
     def to_json(self) -> str:
         """Strict JSON under the attributes' names; of the later runs, only their curves."""
-        import json
+        return json.dumps(self.fields(), allow_nan=False)
 
-        from ..formats.results import json_utilities
-
-        names = "agent gamma backend seed trials steps max_steps error rms_error loss until"
-        names += " trials_needed too_short"
-        fields = {name: _strict(getattr(self, name)) for name in names.split()}
-        fields |= {name: getattr(self, name) for name in ("policy", "visits", "unvisited")}
-        fields |= {
-            "utilities": json_utilities(self.mdp, self.utilities),
-            "exact": json_utilities(self.mdp, self.exact),
-            "curve": _strict(self.curve),
+    def fields(self) -> dict[str, Any]:
+        return super().fields() | {
             "checkpoints": self.checkpoints,
             "band": {measure: _strict(self.band(measure)) for measure in self.measures},
             "runs": [{"seed": run.seed, "curve": _strict(run.curve)} for run in self.runs],
         }
-        return json.dumps(fields, allow_nan=False)
+
+    def _runs(self) -> list[Run]:
+        return self.runs
 
 
 def _strict(value: Any) -> Any:
@@ -120,4 +149,4 @@ def _strict(value: Any) -> Any:
         return {name: _strict(item) for name, item in value._asdict().items()}
     if isinstance(value, list):
         return [_strict(item) for item in value]
-    return str(value) if isinstance(value, float) and math.isinf(value) else value
+    return strict(value) if isinstance(value, float) else value

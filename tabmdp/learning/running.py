@@ -1,4 +1,4 @@
-"""One run: trials up to each checkpoint, and there a measure of what the agent knows."""
+"""One run: trials up to each point of the curve, and there a measure of what the agent knows."""
 
 import math
 import time
@@ -12,10 +12,10 @@ from ..pure.guards.counting import Tally
 from ..pure.guards.seen import Seen
 from ..solving import evaluate
 from .curves import Point, gaps
-from .experiment import Experiment
-from .learned_model import quick_utilities, seen_model, twin_utilities
+from .learned_model import seen_model, utilities_of
+from .task import Task
 
-STRETCH_SECONDS = 0.05  # between reports of progress
+BATCH_SECONDS = 0.05  # between reports of progress
 
 
 class Knowledge(NamedTuple):
@@ -31,25 +31,25 @@ class Record(NamedTuple):
 
 
 def run(
-    experiment: Experiment,
-    checkpoints: Sequence[int],
+    task: Task,
+    trial_counts: Sequence[int],
     seed: int,
     stop: bytearray,
     report: Callable[[int], object],
 ) -> Record:
     """`report` hears how many trials are done. Setting the byte in `stop` ends the run."""
-    agent = experiment.new_agent(seed)
-    simulator = experiment.simulator(agent, seed, experiment.max_steps, stop)
-    examiner, curve = Examiner(experiment, agent), []
-    trials, steps, stretch = 0, 0, 1
-    for checkpoint in checkpoints:
-        while trials < checkpoint:
-            began, more = time.monotonic(), min(stretch, checkpoint - trials)
+    agent = task.new_agent(seed)
+    simulator = task.simulator(agent, seed, task.max_steps, stop)
+    examiner, curve = Examiner(task, agent), []
+    trials, steps, batch = 0, 0, 1
+    for count in trial_counts:
+        while trials < count:
+            began, more = time.monotonic(), min(batch, count - trials)
             steps += simulator.run(more)
             report(trials := trials + more)
-            if more == stretch and time.monotonic() - began < STRETCH_SECONDS:
-                stretch *= 2
-        knowledge = examiner.knowledge(final=checkpoint == checkpoints[-1])
+            if more == batch and time.monotonic() - began < BATCH_SECONDS:
+                batch *= 2
+        knowledge = examiner.knowledge(final=count == trial_counts[-1])
         curve.append(examiner.point(trials, steps, knowledge))
     return Record(seed, curve, knowledge)
 
@@ -57,21 +57,21 @@ def run(
 class Examiner:
     """Compares an agent with the truth."""
 
-    def __init__(self, experiment: Experiment, agent: Any) -> None:
-        self.experiment, self.agent = experiment, agent
-        self.settings = experiment.gamma, experiment.tolerance, experiment.backend
+    def __init__(self, task: Task, agent: Any) -> None:
+        self.task, self.agent = task, agent
+        self.settings = task.gamma, task.tolerance, task.backend
         self.policy: list[int] | None = None  # the last one evaluated
         self.loss: float | None = None
 
     def knowledge(self, final: bool) -> Knowledge:
-        if self.experiment.agent == "adp":
+        if self.task.agent == "adp":
             return self._evaluated(self.agent.tally(), final)
         seen = self.agent.seen()
         return Knowledge(seen, None if self.agent.passive else self._greedy(seen))
 
     def point(self, trials: int, steps: int, knowledge: Knowledge) -> Point:
         states, utilities, _ = knowledge.seen
-        errors = gaps(utilities, map(self.experiment.exact.__getitem__, states))
+        errors = gaps(utilities, map(self.task.exact.__getitem__, states))
         rms = math.hypot(*errors) / math.sqrt(len(errors))
         if knowledge.policy and knowledge.policy != self.policy:  # late in a run, few are new
             self.policy, self.loss = knowledge.policy, self._loss(knowledge.policy)
@@ -83,10 +83,10 @@ class Examiner:
         Only ties at a gain count: the others may be actions that it knows nothing about.
         """
         policy: list[int] = self.agent.policy
-        if self.experiment.gamma < 1:
+        if self.task.gamma < 1:
             return policy
         gaining = [s for s, utility in zip(seen.states, seen.utilities, strict=True) if utility > 0]
-        mdp, q_values = self.experiment.mdp, self.agent.q_values if gaining else []
+        mdp, q_values = self.task.mdp, self.agent.q_values if gaining else []
         ties = {s: tied for s in gaining if q_values[s] and (tied := tied_actions(q_values[s]))[1:]}
         if not ties:
             return policy
@@ -94,11 +94,10 @@ class Examiner:
         return break_ties(mdp, best, [utility or 0.0 for utility in seen.utilities_in(mdp)], 1)
 
     def _evaluated(self, tally: Tally, final: bool) -> Knowledge:
-        method = twin_utilities if final else quick_utilities
         try:
-            utilities = method(seen_model(tally), *self.settings)
+            utilities = utilities_of(seen_model(tally), *self.settings, same_bits=final)
         except ModelError as fault:
-            if final or self.experiment.gamma < 1:
+            if final or self.task.gamma < 1:
                 raise ModelError(
                     f"in the learned model, whose states are those seen, renumbered: {fault}"
                 ) from None
@@ -106,11 +105,11 @@ class Examiner:
         return Knowledge(Seen(tally.states, utilities, tally.visits), tally=tally)
 
     def _loss(self, policy: list[int]) -> float:
-        mdp, exact = self.experiment.mdp, self.experiment.exact
+        mdp, exact = self.task.mdp, self.task.exact
         try:
             earned = evaluate(mdp, policy, *self.settings, threads=1).utilities
         except ModelError:
-            if self.experiment.gamma < 1:
+            if self.task.gamma < 1:
                 raise
             return math.inf  # a half-learned policy can wander too long for any proof
         chances, starts = zip(*mdp.starts(), strict=True)

@@ -1,1 +1,1 @@
-"""What every result offers: its fields and columns, and its answers by name."""
+"""Results: the interface in `base`, a file for each kind, and their answers by name."""

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
 from ..pure import MDP
 from ..pure.guards.fates import pay
@@ -40,17 +39,11 @@ class OptimalActions:
             return [a for a in tied if a == self.policy[state] or self._moves_on(state, a)]
         return tied
 
-    @cached_property
-    def _is_small(self) -> bool:
-        rows = self.mdp.rows
-        lengths = (len(rows.successors[rows.entries(row)]) for row in range(len(rows.actions)))
-        return len(rows.actions) <= SMALL and sum(lengths) <= SMALL
-
     def _tied(self, state: int) -> list[int]:
         """By the tie rule; in a large model, also those that the bounds cannot tell apart."""
         mdp, utilities, gamma = self.mdp, self.utilities, self.gamma
         tied = best_actions(mdp, state, utilities, gamma)
-        if self._is_small or not tied:
+        if not tied or (mdp.num_pairs <= SMALL and mdp.num_transitions <= SMALL):
             return tied
 
         def blur(action: int) -> float:

@@ -2,31 +2,42 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Any
 
 from ..pure import MDP, ModelError
 from ..pure.guards.checks import check_state
-from ..views.notebook import Drawable
+from . import base
 from .named import ByName
 from .optimal import OptimalActions
 
 
 @dataclass(frozen=True)
-class Result(Drawable):
+class Result(base.BaseResult):
     """Utilities with a proof: each is within its entry in `error_bounds` of the exact value."""
 
     mdp: MDP
     gamma: float
-    utilities: list[float] = field(repr=False)  # ±inf can occur at γ = 1; a wall has R(s)
-    policy: list[int] = field(repr=False)  # 0 where there is no action
+    _utilities: Sequence[float] = field(repr=False)
+    _policy: Sequence[int] = field(repr=False)
     _bounds: Sequence[float] = field(repr=False)
     backend: str
     optimal: bool  # from `solve`, and not from `evaluate`
     _places: Sequence[int] | None = field(default=None, repr=False)
 
     @cached_property
+    def utilities(self) -> list[float]:
+        """±inf can occur at γ = 1. A wall has R(s)."""
+        return base.as_list(self._utilities)
+
+    @cached_property
+    def policy(self) -> list[int]:
+        """0 where there is no action."""
+        return base.as_list(self._policy)
+
+    @cached_property
     def error_bounds(self) -> list[float]:
-        return list(self._bounds)
+        return base.as_list(self._bounds)
 
     @cached_property
     def error_bound(self) -> float:
@@ -43,9 +54,33 @@ class Result(Drawable):
     @cached_property
     def by_name(self) -> ByName:
         """`by_name[(3, "low")].action`, `.utility` and `.optimal_actions`, never by number."""
-        return ByName(self.mdp, self.utilities, self.policy, self.optimal_actions)
+        return ByName(self.mdp, self._utilities, self._policy, self.optimal_actions)
+
+    def fields(self) -> dict[str, Any]:
+        return {
+            "gamma": self.gamma,
+            "utilities": base.value_field(self.mdp, self._utilities),
+            "policy": self.policy,
+            "error_bound": base.strict(self.error_bound),
+            "error_bounds": self.error_bounds,
+        }
+
+    def columns(self) -> base.Columns:
+        return {
+            "state": self.mdp.states,
+            "action": base.action_column(self.mdp, self._policy),
+            "utility": base.value_column(self.mdp, self._utilities),
+        }
+
+    def summary(self) -> str:
+        return f"gamma {self.gamma}, error at most {self.error_bound:.1e}, {self.backend} backend"
+
+    def scene(self) -> base.Scene:
+        mdp, caption = self.mdp, f"Utilities and policy{base.setting(self.mdp, self.gamma)}"
+        shown = self.optimal_actions if self.optimal else partial(base.followed, mdp, self._policy)
+        return base.Scene(mdp, "utility", self._utilities, shown, caption, self.error_bound)
 
     @cached_property
     def _optimal_actions(self) -> OptimalActions:
-        found = self.utilities, self.policy, self._bounds, self._places
+        found = self._utilities, self._policy, self._bounds, self._places
         return OptimalActions(self.mdp, self.gamma, *found)

@@ -5,7 +5,6 @@ import os
 import warnings
 from collections.abc import Sequence
 from numbers import Real
-from typing import Any
 
 from ..arguments import check_model
 from ..backends import choose, why_no_accel
@@ -27,28 +26,12 @@ def solve(
     tolerance: float | None = None,
     backend: str = "auto",
     threads: int | None = None,
-    *,
     utilities: Sequence[float] | None = None,
     progress: Progress | None = None,
     checkpoint: FilePath | None = None,
     checkpoint_seconds: float = CHECKPOINT_SECONDS,
-    comm: Any = None,
 ) -> Result:
-    """The optimal utilities and policy, with a proved bound on each state's error.
-
-    Following the policy loses at most four times a state's bound. By default that is at most 1e-6
-    of what is at stake in the state, and at most 1e-6 outright where rounding allows. A `tolerance`
-    is absolute instead, and raises `ModelError` where rounding forbids it.
-
-    `utilities` is a guess to start from, such as an earlier result's. `progress(rounds, bound)` is
-    called after every round. A `checkpoint` file is kept up to date, and resumed from if it exists.
-    With an mpi4py `comm`, its ranks share the work: see `tabmdp.cluster`.
-    """
-    if comm is not None:
-        from ..cluster import solve as solve_on_ranks
-
-        settings = gamma, tolerance, backend, threads, utilities, progress
-        return solve_on_ranks(mdp, comm, *settings, checkpoint, checkpoint_seconds)
+    """`tabmdp.solve`, in this process alone."""
     gamma, start = discount(mdp, gamma), guess(mdp, utilities)
     goal, problem = Goal(tolerance, progress, mdp.num_states), _problem(mdp, backend, threads)
     if checkpoint is not None:
@@ -57,9 +40,7 @@ def solve(
         start = file.read(mdp.states) or start
     utilities, policy, bounds, places, _ = optimum_of(mdp, problem, gamma, goal, start)
     check_tolerance(mdp, bounds, goal.tolerance)
-    return Result(
-        mdp, gamma, utilities.tolist(), policy, bounds, choose(backend).name, True, places
-    )
+    return Result(mdp, gamma, utilities, policy, bounds, choose(backend).name, True, places)
 
 
 def evaluate(
@@ -79,9 +60,7 @@ def evaluate(
     problem, policy = _problem(mdp, backend, threads).restricted(policy)
     utilities, _, bounds, _, _ = utilities_of(mdp, problem, gamma, goal, start)
     check_tolerance(mdp, bounds, goal.tolerance)
-    return Result(
-        mdp, gamma, utilities.tolist(), policy, bounds, choose(backend).name, optimal=False
-    )
+    return Result(mdp, gamma, utilities, policy, bounds, choose(backend).name, optimal=False)
 
 
 def discount(mdp: MDP, gamma: float | None) -> float:

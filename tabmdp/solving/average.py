@@ -7,43 +7,19 @@ the way to backup(h) closes that gap even where the chain is periodic.
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
-from functools import cached_property
 from operator import sub
 
 from ..arguments import check_model, check_progress
 from ..backends import choose
 from ..pure import MDP, ModelError
-from ..pure.guards.checks import check_positive, check_state
+from ..pure.guards.checks import check_positive
 from ..pure.guards.stalls import MAX_PATIENCE
-from ..pure.utilities import best_actions, lookahead
-from ..results.named import ByName
-from ..views.notebook import Drawable
+from ..pure.utilities import lookahead
+from ..results.average import AverageResult
 from .sweeps import twin
 
 STEP = 0.75  # of the way to the backup
 TOLERANCE = 1e-6
-
-
-@dataclass(frozen=True)
-class AverageResult(Drawable):
-    """The best gain is within `error_bound` of `gain`, from every state."""
-
-    mdp: MDP
-    gain: float
-    bias: list[float] = field(repr=False)  # relative values: 0 at the start; none for a wall
-    policy: list[int] = field(repr=False)
-    error_bound: float
-    backend: str
-
-    def optimal_actions(self, state: int) -> list[int]:
-        """The actions tied for the best lookahead on the bias, ascending."""
-        return best_actions(self.mdp, check_state(self.mdp, state), self.bias, 1.0)
-
-    @cached_property
-    def by_name(self) -> ByName:
-        """As for `solve`, with the bias as the utility."""
-        return ByName(self.mdp, self.bias, self.policy, self.optimal_actions)
 
 
 def solve_average(
@@ -66,18 +42,18 @@ def solve_average(
     roundings = 4 * max(_lengths(rows.first_entry), default=0) + 16  # in one backup, generously
     paid = 2 * rows.largest_reward + max(map(abs, rows.transition_rewards), default=0.0)
     bias = [reward * ended for reward, ended in zip(rows.rewards, rows.terminal, strict=True)]
-    anchor, sweeps = mdp.starts()[0][1], 0
+    anchor, rounds, sweeps = mdp.starts()[0][1], 0, 0
     landmark_sweeps, landmark_gap = 0, math.inf
     while True:
         count = max(16, sweeps // 4)
         bias, gains = twin(backend).relative_sweeps(mdp, bias, count, STEP, anchor)
-        sweeps += count
+        rounds, sweeps = rounds + 1, sweeps + count
         poorest, richest = min(live, key=gains.__getitem__), max(live, key=gains.__getitem__)
         low, high = gains[poorest], gains[richest]
         rounding = roundings * 2.0**-53 * (paid + max(map(abs, map(bias.__getitem__, live))))
         bound = (high - low) / 2 + rounding
         if progress:
-            progress(sweeps, bound)
+            progress(rounds, bound)
         at_floor = high - low <= 2 * rounding
         if bound <= wanted or (at_floor and tolerance is None):
             break

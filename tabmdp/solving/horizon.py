@@ -1,48 +1,17 @@
 """A fixed number of steps, by backward induction:  U_t = backup(U_{t+1}),  from U_T = final."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property, partial
 from itertools import islice
 
 from ..arguments import check_model
 from ..backends import choose
 from ..pure import MDP, ModelError
-from ..pure.guards.checks import check_count, check_gamma, check_state, check_utilities
-from ..pure.utilities import best_actions
-from ..results.named import ByName
-from ..views.notebook import Drawable
+from ..pure.guards.checks import check_count, check_gamma, check_utilities
+from ..results.horizon import HorizonResult
 from .sweeps import twin
 
 MAX_HORIZON = 1_000_000
 MAX_VALUES = 50_000_000  # states times stages; each takes about 40 bytes
-
-
-@dataclass(frozen=True)
-class HorizonResult(Drawable):
-    """A policy for each stage. Stage 0 is the first, with `horizon` steps to go."""
-
-    mdp: MDP
-    gamma: float
-    horizon: int
-    utilities: list[list[float]] = field(repr=False)  # [stage][state], the final values last
-    policy: list[list[int]] = field(repr=False)  # [stage][state]
-    backend: str
-
-    def optimal_actions(self, stage: int, state: int) -> list[int]:
-        """The actions tied for best, ascending."""
-        if check_count("the stage", stage) >= self.horizon:
-            raise ModelError(f"{stage} is not a stage; they run from 0 to {self.horizon - 1}")
-        later = self.utilities[stage + 1]
-        return best_actions(self.mdp, check_state(self.mdp, state), later, self.gamma)
-
-    @cached_property
-    def by_name(self) -> list[ByName]:
-        """`by_name[stage][name]`, as for `solve`."""
-        return [
-            ByName(self.mdp, self.utilities[stage], policy, partial(self.optimal_actions, stage))
-            for stage, policy in enumerate(self.policy)
-        ]
 
 
 def solve_horizon(

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from ..pure import MDP
+from ..results.base import followed
 from .boards import ARROWS, ASCII_ARROWS, Board, board_of
 from .scales import hundredths
-from .scenes import actions_label, followed, state_label
+from .scenes import actions_label, state_label
 from .terminal import WALL_STYLE, painted
 from .walks import Walk
 
@@ -51,8 +52,8 @@ def _tile(mdp: MDP, board: Board, now: int, row: int, column: int) -> str:
     agent, cat = board.locate(now)
     cell, state = (row, column), board.state(row, column)
     if cat:
-        animal = "X" if cell == agent == cat else "M" if cell == agent else "C" * (cell == cat)
-        return animal + "*" * (cell in board.cheese) or "."
+        animal = {agent: "M", cat: "X" if cat == agent else "C"}.get(cell, "")
+        return f"{animal}*" if cell in board.cheese else animal or "."
     if cell == agent:
         return "@"
     if mdp.is_terminal(state):

@@ -14,6 +14,7 @@ Cell = tuple[int, int]  # row and column, from 0 at the top left
 STEPS = dict(zip(catmouse.ACTION_NAMES, catmouse.STEPS, strict=True))  # of each direction
 ARROWS = dict(zip(STEPS, "←↑•↓→", strict=True))
 ASCII_ARROWS = dict(zip(STEPS, "<^ov>", strict=True))
+WHOLE_BOARD = 32  # cells on a side, up to which all are drawn
 
 
 class Spot(NamedTuple):
@@ -41,6 +42,10 @@ class Board:
     @property
     def cheese(self) -> list[Cell]:
         return [(0, 0), (self.height - 1, self.width - 1)] if self.cat else []
+
+    @property
+    def is_large(self) -> bool:
+        return max(self.height, self.width) > WHOLE_BOARD
 
     def state(self, row: int, column: int) -> int:
         if self.cat:
@@ -73,6 +78,11 @@ class Board:
         return replace(
             self, rows=_window(row, height, self.height), columns=_window(column, width, self.width)
         )
+
+    def fitted(self, around: Cell | None, side: int = 16) -> "Board":
+        """All of a small board, or a square of a large one."""
+        side = side if self.is_large else WHOLE_BOARD
+        return self.cut(side, side, around)
 
     def notes(self) -> list[str]:
         """What a reader must know in order to place the picture."""

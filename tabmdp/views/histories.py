@@ -8,9 +8,9 @@ from functools import cache
 from operator import sub
 from typing import Any, NamedTuple, cast
 
-from ..learning.experiment import prepare
 from ..learning.learned_model import full_model
 from ..learning.running import Examiner
+from ..learning.task import prepare
 from ..pure import MDP, ModelError, policy_evaluation
 from ..pure.guards import undiscounted
 from ..pure.guards.stalls import Sweep, rounding_level

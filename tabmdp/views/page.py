@@ -7,7 +7,7 @@ from itertools import accumulate, takewhile
 from pathlib import Path
 from string import Template
 
-from ..learning.curves import checkpoints
+from ..learning.curves import log_spaced
 from ..pure import MDP
 from ..pure.guards.checks import check_count, check_epsilon
 from ..results.named import action_names
@@ -17,10 +17,10 @@ from . import histories
 from .boards import ARROWS, Board, Cell, board_of
 from .recording import Json, Recorder, work
 from .scales import SHADES, fill, hundredths, ink
-from .scenes import label, scene_of, state_label
+from .scenes import label, scale_of, state_label
 from .walks import walk
 
-WHOLE_BOARD, CUT_BOARD = 32, 20  # cells on a side
+CUT_BOARD = 20  # cells on a side
 MOVABLE_CAT, CHASE_BOARD = 5, 12  # the largest sides with every cat position, and with a chase
 LIST_ROWS, LIST_WORK = 200, 100_000
 CATS, CHASE_STEPS = {0.0: "clairvoyant", 0.5: "half-sighted", 1.0: "blind"}, 100
@@ -50,14 +50,14 @@ def to_html(
 
 
 def _data(solved: Result, epsilon: float, seed: int, cat: Cell | None, around: Cell | None) -> Json:
-    mdp, scene = solved.mdp, scene_of(solved)
+    mdp, scene = solved.mdp, solved.scene()
     board = board_of(mdp, cat, around)
     boards = _boards(board, around) if board else []
     shown = [spot.state for each in boards for spot in each.spots()] or _listed(mdp)
-    recorder = Recorder(solved, shown, scene.scale(shown))
-    trials = checkpoints(histories.MOST_TRIALS, min(recorder.per_decade, 20))
+    recorder = Recorder(solved, shown, scale_of(scene, shown))
+    trials = log_spaced(histories.MOST_TRIALS, min(recorder.per_decade, 20))
     runs = {
-        "solution": recorder.solution(solved, scene.choices(shown)),
+        "solution": recorder.solution(solved, list(map(scene.actions, shown))),
         "value": recorder.history(histories.value_iteration(solved, epsilon)),
         "policy": recorder.history(histories.policy_iteration(solved, epsilon, seed)),
         "adp": recorder.history(histories.adp(solved, trials, seed)),
@@ -68,7 +68,7 @@ def _data(solved: Result, epsilon: float, seed: int, cat: Cell | None, around: C
     names = board.directions if board else action_names(mdp)
     return {
         "gamma": f"{solved.gamma:.12g}",
-        "rho": f"{mdp.rho:g}" if mdp.rho < 1 else None,
+        "rho": f"{mdp.rho:g}" if mdp.has_adversary else None,
         "size": f"{mdp.num_states:,} states, {mdp.num_actions:,} actions",
         "part": _part(mdp, boards, len(shown)),
         "names": [state_label(mdp, state) for state in recorder.places],
@@ -85,8 +85,7 @@ def _data(solved: Result, epsilon: float, seed: int, cat: Cell | None, around: C
 
 def _boards(board: Board, around: Cell | None) -> list[Board]:
     """One, or one for each place of the cat."""
-    side = WHOLE_BOARD if max(board.height, board.width) <= WHOLE_BOARD else CUT_BOARD
-    board = board.cut(side, side, around)
+    board = board.fitted(around, CUT_BOARD)
     if board.cat and board.width <= MOVABLE_CAT:
         return [replace(board, cat=(row, column)) for row, column, _ in board.spots()]
     return [board]

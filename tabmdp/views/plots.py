@@ -1,7 +1,7 @@
 """Learning and convergence curves, through matplotlib."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import cycle
 from pathlib import Path
 from typing import Any, cast
@@ -43,16 +43,21 @@ def plot_learning(
 ) -> Any:
     """Each result's median over its runs, in a band from 10% to 90%. Returns the `Figure`."""
     named = _named(results)
+    check_plot(path)
     measures = [m for m in MEASURES if any(m in result.measures for _, result in named)]
-    figure, panels = _figure(len(measures), path, title)
+    figure, panels = _figure(len(measures), title)
     for panel, measure in zip(panels, measures, strict=True):
-        for (name, result), style in zip(named, _styles(), strict=False):
+        for (name, result), colour, dashes in zip(
+            named, cycle(COLOURS), cycle(DASHES), strict=False
+        ):
             if measure in result.measures:
                 low, median, high = map(_finite, zip(*result.band(measure), strict=True))
-                runs = f", median of {len(result.runs):,} runs" * (len(result.runs) > 1)
-                panel.plot(result.checkpoints, median, label=_plain(name) + runs, **style)
+                runs = f", median of {len(result.runs):,} runs" if len(result.runs) > 1 else ""
+                panel.plot(
+                    result.checkpoints, median, label=_plain(name) + runs, c=colour, ls=dashes
+                )
                 panel.fill_between(
-                    result.checkpoints, low, high, color=style["color"], alpha=0.18, linewidth=0
+                    result.checkpoints, low, high, color=colour, alpha=0.18, linewidth=0
                 )
         panel.set_xscale("log")
         _finish(panel, "trials", MEASURES[measure])
@@ -81,7 +86,7 @@ def plot_convergence(
         ("value iteration", "sweep", histories.value_iteration(solved, epsilon)),
         ("policy iteration", "round", histories.policy_iteration(solved, epsilon, seed)),
     ]
-    figure, panels = _figure(3, path, title)
+    figure, panels = _figure(3, title)
     for panel, (name, unit, steps) in zip(panels, textbook, strict=False):
         errors = {}
         try:
@@ -114,19 +119,13 @@ def _named(results: Any) -> list[tuple[str, Learning]]:
     return list(zip(names, values, strict=True))
 
 
-def _figure(panels: int, path: FilePath | None, title: str | None) -> tuple[Any, list[Any]]:
+def _figure(panels: int, title: str | None) -> tuple[Any, list[Any]]:
     """Not through pyplot, which would keep the figure and might open a window."""
-    check_plot(path)
     create = require("matplotlib.figure", "plotting").Figure
     figure = create(figsize=(4.4 * panels, 3.8), layout="constrained")
     if title is not None:
         figure.suptitle(_plain(title))
     return figure, list(figure.subplots(1, panels, squeeze=False)[0])
-
-
-def _styles() -> Iterator[dict[str, str]]:
-    pairs = zip(cycle(COLOURS), cycle(DASHES))
-    return ({"color": colour, "linestyle": dashes} for colour, dashes in pairs)
 
 
 def _finish(panel: Any, across: str, upward: str) -> None:

@@ -4,13 +4,13 @@ import heapq
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..learning.curves import checkpoints
+from ..learning.curves import log_spaced
 from ..pure import MDP, ModelError
 from ..pure.utilities import best_actions, lookahead
+from ..results.base import followed
 from ..results.result import Result
 from .histories import MOST_SWEEPS, Step
 from .scales import Scale
-from .scenes import followed
 
 MOST_ACTIONS, MOST_SUCCESSORS = 8, 6  # that one backup spells out
 NUMBERS, WORK = 150_000, 1_500_000  # kept, and transitions read, in the frames of one history
@@ -30,7 +30,7 @@ class Recorder:
         most = min(NUMBERS // numbers, WORK // (1 + sum(work(self.mdp, s) for s in shown)))
         self.unbroken = range(most // 2)  # the early steps, all of which are kept
         self.per_decade = next(
-            (n for n in (100, 50, 20, 10, 5, 2) if len(checkpoints(MOST_SWEEPS, n)) <= most), 1
+            (n for n in (100, 50, 20, 10, 5, 2) if len(log_spaced(MOST_SWEEPS, n)) <= most), 1
         )
 
     def solution(self, solved: Result, arrows: list[list[int]]) -> Json:
@@ -41,7 +41,7 @@ class Recorder:
 
     def history(self, steps: Iterator[Step]) -> Json:
         """Each of the early steps, then ever fewer, and the last."""
-        kept = {0, *self.unbroken, *checkpoints(MOST_SWEEPS, self.per_decade)}
+        kept = {0, *self.unbroken, *log_spaced(MOST_SWEEPS, self.per_decade)}
         scale, frames, last, ending = self.scale.reaching_zero(), [], None, ""
         try:
             for last in steps:
@@ -99,8 +99,8 @@ class Recorder:
 
     def _arrows(self, step: Step) -> list[list[int]]:
         if step.policy is not None:
-            seen = step.values
-            return [followed(self.mdp, step.policy, s) * (seen[s] is not None) for s in self.shown]
+            seen, policy = step.values, step.policy
+            return [[] if seen[s] is None else followed(self.mdp, policy, s) for s in self.shown]
         if not step.inputs:
             return [[] for _ in self.shown]
         return [best_actions(self.mdp, state, step.inputs, self.gamma) for state in self.shown]

@@ -7,13 +7,14 @@ from dataclasses import replace
 from html import escape
 from typing import NamedTuple
 
+from ..results.base import Scene
 from .boards import STEPS, Board, Cell, board_of
 from .scales import SHADES, Scale, fill, ink
-from .scenes import Scene, actions_label, label, scene_of, state_label
+from .scenes import actions_label, label, listed, scale_of, scene_of, state_label, unlisted
 
 CELL, MARGIN, HEADING, LINE, LEGEND = 60, 16, 30, 22, 8 * SHADES  # pixels
 LETTER = 8.2  # a generous width for one
-WHOLE_BOARD, CUT_BOARD, OVERVIEW = 32, 16, 200  # cells on a side
+OVERVIEW = 200  # cells on a side
 WALL, UNKNOWN, FAINT = "#d4d4d4", "#fff", "#555"
 ARROW = "M0 -1.3h7v-3.2l7 4.5l-7 4.5v-3.2h-7z"  # pointing right, from the origin
 
@@ -38,10 +39,8 @@ def to_svg(
     board = board_of(scene.mdp, cat, around)
     if board is None:
         drawing = _table(scene)
-    elif max(board.height, board.width) <= WHOLE_BOARD:
-        drawing = _heat_map(scene, board.cut(WHOLE_BOARD, WHOLE_BOARD, around))
-    elif around is not None:
-        drawing = _heat_map(scene, board.cut(CUT_BOARD, CUT_BOARD, around))
+    elif around is not None or not board.is_large:
+        drawing = _heat_map(scene, board.fitted(around))
     else:
         drawing = _overview(scene, board)
         scene = scene._replace(caption=scene.caption.replace(" and policy", ""))
@@ -87,15 +86,18 @@ def _legend(scale: Scale, top: int, quantity: str) -> Iterator[str]:
 def _heat_map(scene: Scene, board: Board) -> Drawing:
     mdp, spots = scene.mdp, list(board.spots())
     states = [spot.state for spot in spots]
-    scale, choices, elements = scene.scale(states), scene.choices(states), []
+    scale, choices, elements = scale_of(scene, states), list(map(scene.actions, states)), []
     for (row, column, state), actions in zip(spots, choices, strict=True):
         x, y = (column - board.columns[0]) * CELL, (row - board.rows[0]) * CELL
         if mdp.is_wall(state):
             elements.append(_box(x + 1, y + 1, CELL - 2, CELL - 2, fill=WALL, rx=3))
             continue
-        words = ["cat"] * ((row, column) == board.cat)
-        words += ["cheese"] * ((row, column) in board.cheese)
-        words += ["start"] * (state == mdp.start and not board.cat)
+        marks = {
+            "cat": (row, column) == board.cat,
+            "cheese": (row, column) in board.cheese,
+            "start": state == mdp.start and not board.cat,
+        }
+        words = [word for word, applies in marks.items() if applies]
         directions = [board.directions[action] for action in actions]
         cell = _cell(scale, scene.values[state], directions, words, mdp.is_terminal(state))
         elements.append("".join([_group(x, y), *cell, "</g>"]))
@@ -104,7 +106,7 @@ def _heat_map(scene: Scene, board: Board) -> Drawing:
         "framed: terminal": any(map(mdp.is_terminal, states)),
         "several arrows: a tie": any(len(actions) > 1 for actions in choices),
         "dot: stay": any(board.directions[a] == "stay" for actions in choices for a in actions),
-        "?: never visited": None in scene.known(states),
+        "?: never visited": any(scene.values[s] is None and not mdp.is_wall(s) for s in states),
     }
     notes = [*board.notes(), " · ".join(entry for entry, used in key.items() if used)]
     size = len(board.columns) * CELL, len(board.rows) * CELL
@@ -116,7 +118,7 @@ def _cell(
 ) -> Iterator[str]:
     """The arrows have the top of the cell and the value the bottom, so they never overlap."""
     middle = CELL // 2
-    paper, pen = (UNKNOWN, FAINT) if value is None else _colours(scale, value)
+    paper, pen = _colours(scale, value)
     yield _box(1, 1, CELL - 2, CELL - 2, fill=paper, rx=3, stroke=WALL if value is None else "none")
     if terminal:
         yield _box(5, 5, CELL - 10, CELL - 10, fill="none", stroke=pen, stroke_width=1.5, rx=2)
@@ -142,7 +144,7 @@ def _overview(scene: Scene, board: Board) -> Drawing:
     stride = math.ceil(max(board.height, board.width) / OVERVIEW)
     board = replace(board, rows=board.rows[::stride], columns=board.columns[::stride])
     spots, paths = list(board.spots()), defaultdict[str, list[str]](list)
-    scale = scene.scale([spot.state for spot in spots])
+    scale = scale_of(scene, [spot.state for spot in spots])
     fills = list(map(fill, range(SHADES)))
     for row, column, state in spots:
         value = scene.values[state]
@@ -156,14 +158,15 @@ def _overview(scene: Scene, board: Board) -> Drawing:
         for paper, squares in paths.items()
     ]
     size = len(board.columns) * zoom, len(board.rows) * zoom
-    return Drawing(*size, elements, scale, board.notes() + ["grey: wall"] * (WALL in paths))
+    key = ["grey: wall"] if WALL in paths else []
+    return Drawing(*size, elements, scale, board.notes() + key)
 
 
 def _table(scene: Scene) -> Drawing:
-    mdp, states = scene.mdp, scene.listed()
-    scale = scene.scale(states)
+    mdp, states = scene.mdp, listed(scene.mdp)
+    scale = scale_of(scene, states)
     names = [state_label(mdp, state) for state in states]
-    actions = [actions_label(mdp, s, a) for s, a in zip(states, scene.choices(states), strict=True)]
+    actions = [actions_label(mdp, state, scene.actions(state)) for state in states]
     left = round(max(5, *map(len, names)) * LETTER) + 12
     right = left + 100
     headings = {0: "state", left: scene.quantity, right + 12: "action" if any(actions) else ""}
@@ -172,18 +175,18 @@ def _table(scene: Scene) -> Drawing:
         top, value = (state + 1) * LINE, scene.values[state]
         elements += [_text(0, top + 15, name, 13), _text(right + 12, top + 15, action, 13)]
         if not mdp.is_wall(state):
-            paper, pen = (UNKNOWN, FAINT) if value is None else _colours(scale, value)
+            paper, pen = _colours(scale, value)
             text = _typeset(scale.text(value))
             elements += [
                 _box(left, top, right - left, LINE - 2, fill=paper, rx=3),
                 _text(right - 6, top + 15, text, 13, fill=pen, text_anchor="end"),
             ]
     width = right + 12 + max(6, *map(len, actions)) * LETTER
-    return Drawing(width, (len(states) + 1) * LINE, elements, scale, scene.summary())
+    return Drawing(width, (len(states) + 1) * LINE, elements, scale, unlisted(scene))
 
 
-def _colours(scale: Scale, value: float) -> tuple[str, str]:
-    return fill(scale.shade(value)), ink(scale.shade(value))
+def _colours(scale: Scale, value: float | None) -> tuple[str, str]:
+    return (UNKNOWN, FAINT) if value is None else (fill(shade := scale.shade(value)), ink(shade))
 
 
 def _typeset(number: str) -> str:

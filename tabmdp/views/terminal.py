@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..pure.guards.checks import check_count
+from ..results.base import Scene
 from . import scales
 from .boards import ARROWS, ASCII_ARROWS, Board, Cell, board_of
-from .scenes import Scene, actions_label, scene_of, state_label
+from .scenes import actions_label, listed, scale_of, scene_of, state_label, unlisted
 
-WHOLE_BOARD, CUT_BOARD = 32, 16  # cells on a side
 CUBE = 0, 95, 135, 175, 215, 255  # the levels of red, green and blue in a 256-colour terminal
 WALL_STYLE = "38;5;244"
 
@@ -33,8 +33,7 @@ def to_text(
     board = board_of(scene.mdp, cat, around)
     if board is None:
         return "\n".join(_table(scene))
-    side = WHOLE_BOARD if max(board.height, board.width) <= WHOLE_BOARD else CUT_BOARD
-    board = board.cut(side, side, around)
+    board = board.fitted(around)
     tiles = list(_tiles(scene, board, ARROWS if unicode else ASCII_ARROWS, colour))
     notes = board.notes()
     return "\n".join([*_map(tiles, board.columns, width), *([""] if notes else []), *notes])
@@ -53,18 +52,16 @@ def _style(shade: int) -> str:
 
 
 def _tiles(scene: Scene, board: Board, arrows: dict[str, str], colour: bool) -> Iterator[Tile]:
-    mdp, spots = scene.mdp, list(board.spots())
-    states = [spot.state for spot in spots]
-    scale = scene.scale(states)
-    for (row, column, state), actions in zip(spots, scene.choices(states), strict=True):
+    mdp, scale = scene.mdp, scale_of(scene, [spot.state for spot in board.spots()])
+    for row, column, state in board.spots():
         value = scene.values[state]
         if mdp.is_wall(state):
             yield Tile("#", "", WALL_STYLE if colour else "")
             continue
         text = scale.text(value, "+" if mdp.is_terminal(state) else "")
-        marks = "".join(arrows[board.directions[action]] for action in actions)
+        marks = "".join(arrows[board.directions[action]] for action in scene.actions(state))
         style = _style(scale.shade(value)) if colour and value is not None else ""
-        yield Tile(text, marks + " cat" * ((row, column) == board.cat), style)
+        yield Tile(text, f"{marks} cat" if (row, column) == board.cat else marks, style)
 
 
 def _map(tiles: list[Tile], columns: range, width: int) -> Iterator[str]:
@@ -85,7 +82,8 @@ def _map(tiles: list[Tile], columns: range, width: int) -> Iterator[str]:
     for first in range(0, len(columns), per_band):
         band = range(len(columns))[first : first + per_band]
         if len(band) < len(columns):
-            yield "\n" * bool(first) + f"columns {columns[band[0]]} to {columns[band[-1]]}"
+            gap = "\n" if first else ""
+            yield f"{gap}columns {columns[band[0]]} to {columns[band[-1]]}"
         for row in range(0, len(tiles), len(columns)):
             for line in range(len(cells[0])):
                 pieces = (painted(cells[row + at][line], tiles[row + at].style) for at in band)
@@ -113,16 +111,16 @@ def _shortened(text: str) -> str:
 
 
 def _table(scene: Scene) -> list[str]:
-    mdp, states = scene.mdp, scene.listed()
-    scale = scene.scale(states, decimals=6)
+    mdp, states = scene.mdp, listed(scene.mdp)
+    scale = scale_of(scene, states, decimals=6)
     table = [("state", scene.quantity, "action")] + [
         (
             state_label(mdp, state),
             "X" if mdp.is_wall(state) else scale.text(scene.values[state]),
-            actions_label(mdp, state, actions),
+            actions_label(mdp, state, scene.actions(state)),
         )
-        for state, actions in zip(states, scene.choices(states), strict=True)
+        for state in states
     ]
     widths = [max(len(line[column]) for line in table) for column in range(2)]
     lines = [f"{s:<{widths[0]}}  {u:>{widths[1]}}  {a}".rstrip() for s, u, a in table]
-    return lines + scene.summary()
+    return lines + unlisted(scene)

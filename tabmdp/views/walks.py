@@ -38,7 +38,7 @@ def walk(
         moments.append(Moment(state, score + step_reward + reward, discounted))
         return policy[state]
 
-    aims = _ranks(utilities, 2 * error) if mdp.rho < 1 else None
+    aims = _ranks(utilities, 2 * error) if mdp.has_adversary else None
     run_trials(mdp, agent, 1, seed, max_steps=steps, adversary_utilities=aims)
     return Walk(moments, utilities[moments[0].state])
 
@@ -51,12 +51,9 @@ def _utilities(
     The textbook's sweeps give the same bits on both, so they serve wherever they are quick.
     """
     if mdp.num_states <= MOST_SWEPT * (1 - gamma):
-        sweep, epsilon = (
-            choose(backend).textbook.policy_evaluation,
-            1e-12 * mdp.rows.smallest_reward,
-        )
+        sweep = choose(backend).textbook.policy_evaluation
         with suppress(ModelError):  # rounding forbids so small an ε
-            return sweep(policy, mdp, gamma=gamma, epsilon=epsilon), 0.0
+            return sweep(policy, mdp, gamma=gamma, epsilon=1e-12 * mdp.rows.smallest_reward), 0.0
     result = evaluate(mdp, policy, gamma, backend=backend)
     return result.utilities, result.error_bound
 

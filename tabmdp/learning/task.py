@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from operator import ne, or_
 from typing import Any, NamedTuple
 
 from ..backends import choose
@@ -32,7 +31,7 @@ AGENTS = {
 
 
 @dataclass(frozen=True, eq=False)
-class Experiment:
+class Task:
     """It pickles, so that a run can be sent to another process or machine."""
 
     mdp: MDP
@@ -70,9 +69,9 @@ def prepare(
     until: float | None,
     backend: str,
     threads: int | None,
-) -> Experiment:
+) -> Task:
     """Find the truth that the agent should reach, and how the world will treat it."""
-    twin, tolerance = choose(backend).textbook, _tolerance(mdp, until)
+    textbook, tolerance = choose(backend).textbook, _tolerance(mdp, until)
     if "policy" in options:
         truth = evaluate(mdp, options["policy"], gamma, tolerance, backend, threads)
     else:
@@ -82,13 +81,13 @@ def prepare(
 
     # Not `truth`: its last digits depend on the backend, and would break the adversary's ties.
     adversary: list[float] = []
-    if mdp.rho < 1:
+    if mdp.has_adversary:
         adversary = adversary_utilities(
-            mdp, policy, gamma, twin.policy_evaluation, twin.policy_iteration
+            mdp, policy, gamma, textbook.policy_evaluation, textbook.policy_iteration
         )
-    if max_steps is None and not twin.trials_can_end(mdp, policy, adversary):
+    if max_steps is None and not textbook.trials_can_end(mdp, policy, adversary):
         max_steps = _horizon(gamma)
-    return Experiment(
+    return Task(
         mdp, agent, gamma, backend, max_steps, tolerance, options, truth.utilities, adversary
     )
 
@@ -109,15 +108,9 @@ def check_options(agent: str, **given: Any) -> dict[str, Any]:
 
 def starting_anywhere(mdp: MDP) -> MDP:
     """The same world, where a trial is as likely to begin in one state as in another."""
-    is_open = open_states(mdp)
+    is_open = mdp.are_open()
     share = 1 / sum(is_open)
     return replace(mdp, start=tuple([share if possible else 0.0 for possible in is_open]))
-
-
-def open_states(mdp: MDP) -> list[int]:
-    """Whether each state is other than a wall. Asking `is_wall` of each is far slower."""
-    has_actions = map(ne, mdp.rows.first_row, mdp.rows.first_row[1:])
-    return list(map(or_, has_actions, mdp.rows.terminal))
 
 
 def _tolerance(mdp: MDP, until: float | None) -> float | None:

@@ -1,0 +1,81 @@
+"""The interface of every result. Files, pictures and the command line know no more than this."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from ..pure import MDP
+from ..pure.storage.drawing import Drawable
+
+VERSION = 1  # of the fields, as saved in JSON
+
+T = TypeVar("T")
+Columns = dict[str, Iterable[Any]]
+
+
+class Scene(NamedTuple):
+    """What a still picture says: a value and some actions for each state."""
+
+    mdp: MDP
+    quantity: str  # what the values are
+    values: Sequence[float | None]  # None where a learner has not been
+    actions: Callable[[int], list[int]]  # to show in a state
+    caption: str
+    error_bound: float = 0.0
+
+
+class BaseResult(Drawable, ABC):
+    mdp: MDP
+    backend: str
+    staged = False  # whether it has a policy for each stage
+    learned = False  # whether it comes from trials, and not from a solver
+
+    @abstractmethod
+    def fields(self) -> dict[str, Any]:
+        """For strict JSON: walls and unvisited states are None, infinities "inf" and "-inf"."""
+
+    @abstractmethod
+    def columns(self) -> Columns:
+        """For a table, to be read once. "state" and "action" hold numbers; None is a blank."""
+
+    @abstractmethod
+    def summary(self) -> str:
+        """One line, for the terminal."""
+
+    @abstractmethod
+    def scene(self) -> Scene:
+        """What to draw."""
+
+
+def as_list(values: Sequence[T]) -> list[T]:
+    """Of Python's own numbers, whatever kind of array holds them."""
+    if isinstance(values, list):
+        return values
+    return values.tolist() if hasattr(values, "tolist") else list(values)
+
+
+def strict(value: float) -> float | str:
+    return str(value) if math.isinf(value) else value
+
+
+def value_column(mdp: MDP, values: Iterable[float | None]) -> list[float | None]:
+    return [v if is_open else None for v, is_open in zip(values, mdp.are_open(), strict=True)]
+
+
+def value_field(mdp: MDP, values: Iterable[float | None]) -> list[float | str | None]:
+    return [None if value is None else strict(value) for value in value_column(mdp, values)]
+
+
+def action_column(mdp: MDP, policy: Iterable[int]) -> list[int | None]:
+    return [a if acts else None for a, acts in zip(policy, mdp.have_actions(), strict=True)]
+
+
+def followed(mdp: MDP, policy: Sequence[int], state: int) -> list[int]:
+    return [policy[state]] if mdp.actions(state) else []
+
+
+def setting(mdp: MDP, gamma: float | None = None) -> str:
+    """The end of a caption."""
+    discount = "" if gamma is None else f", γ = {gamma:.12g}"
+    return f"{discount}, ρ = {mdp.rho:g}" if mdp.has_adversary else discount
