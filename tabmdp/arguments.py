@@ -1,6 +1,7 @@
 """Checks that a public function was given the right kind of object."""
 
 from .pure import MDP, ModelError
+from .pure.guards.checks import check_function
 
 
 def check_model(mdp: object) -> None:
@@ -9,5 +10,4 @@ def check_model(mdp: object) -> None:
 
 
 def check_progress(progress: object) -> None:
-    if progress is not None and not callable(progress):
-        raise ModelError(f"progress must be a function, not {progress!r:.40}")
+    check_function("progress", progress)

@@ -81,3 +81,10 @@ def outcome(function, *arguments, **keywords):
         return function(*arguments, **keywords)
     except tabmdp.ModelError as fault:
         return f"ModelError: {fault}"
+
+
+def watched(algorithm, *arguments, epsilon=1e-4, **settings):
+    """All that a textbook function shows its watch."""
+    seen = []
+    algorithm(*arguments, epsilon=epsilon, **settings, watch=lambda *news: seen.append(news))
+    return seen

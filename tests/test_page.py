@@ -3,16 +3,13 @@
 import json
 import re
 import time
-from itertools import islice
 
 import pytest
 from browser import chromium, resize
-from models import go, model, random_model
+from models import go, model, random_model, watched
 
 import tabmdp
 from tabmdp import pure, views, worlds
-from tabmdp.pure.policy_iteration import policy_rounds
-from tabmdp.pure.value_iteration import value_sweeps
 from tabmdp.views import histories
 
 LEFT, UP, RIGHT, TAB, ENTER = "\ue012", "\ue013", "\ue014", "\ue004", "\ue007"
@@ -89,14 +86,14 @@ def test_the_numbers_are_the_algorithms(page):
     assert page.texts(".chosen th") == ["← left"]
 
     page.click("#tab-value")
-    for sweep in islice(value_sweeps(mdp, [0.0] * 12, 1.0), 6):
+    for sweep, _ in watched(pure.value_iteration, mdp, gamma=1)[:6]:
         page.click("#forward")
-        assert page.numbers() == on_the_board(sweep.utilities)
-        assert page.numbers("#equation b") == [round(sweep.utilities[8], 3)]
+        assert page.numbers() == on_the_board(sweep)
+        assert page.numbers("#equation b") == [round(sweep[8], 3)]
         check_the_arithmetic(page)
 
     page.click("#tab-policy")
-    for policy, utilities in policy_rounds(mdp, 1.0, 1e-4, 3):
+    for policy, utilities in watched(pure.policy_iteration, mdp, gamma=1, seed=3):
         assert page.numbers() == on_the_board(utilities)
         assert page.texts(".marks") == [
             "↑↓←→"[policy[s]] * bool(mdp.actions(s)) for s in READING_ORDER
@@ -193,9 +190,9 @@ def test_a_large_page_is_bounded_and_its_sweeps_are_still_the_textbooks():
     assert len(html) < 4_000_000 and "of 250x250" in data["part"]
     assert "up to 10,000 states" in data["runs"]["policy"]["ending"]
     corner = worlds.grid("S.+" + "." * 7 + "\n" + ("." * 10 + "\n") * 9)  # the same, for 4 sweeps
-    *_, fourth = islice(value_sweeps(corner, [0.0] * 100, 0.5), 4)
+    fourth, _ = watched(pure.value_iteration, corner, gamma=0.5)[3]
     assert data["runs"]["value"]["frames"][4]["values"][:5] == [
-        f"{utility:.3f}" for utility in fourth.utilities[:50:10]
+        f"{utility:.3f}" for utility in fourth[:50:10]
     ]
 
 

@@ -69,6 +69,33 @@ def test_ctrl_c_stops_a_run_that_would_take_years(ctrl_c_soon):
     assert accel.run_trials(mdp, agent, 1) >= 5
 
 
+@pytest.mark.parametrize("name", ["pure", "accel"])
+def test_ctrl_c_stops_solve(name):
+    def press(rounds, bound):
+        signal.setitimer(signal.ITIMER_REAL, 1e-4)  # so that it comes in the midst of a round
+
+    mdp, rounds = tabmdp.worlds.cat_and_mouse(4 if name == "pure" else 16), []
+    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            tabmdp.solve(
+                mdp, 0.9999, backend=name, progress=lambda *news: rounds.append(press(*news))
+            )
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
+    assert len(rounds) == 1 and tabmdp.solve(mdp, 0.5, backend=name).error_bound <= 1e-6
+
+
+def test_an_endless_trial_in_c_is_stopped():
+    """The way out is there, but a greedy agent that is paid for staying never takes it."""
+    mdp = model({0: go(0, 1.0), 1: go(1)}, {}, terminal=[1])
+    agent = accel.QLearningAgent(mdp, gamma=0.5, epsilon=0, draw_ties=False)
+    with pytest.raises(ModelError, match="has not ended after 10,000,000 moves"):
+        accel.run_trials(mdp, agent, 1)
+    assert agent.visits == [10_000_001, 0]
+
+
 @pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
 def test_a_model_can_be_collected_in_a_cycle_of_garbage():
     for _ in range(3):

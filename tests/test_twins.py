@@ -6,7 +6,7 @@ import math
 import random
 
 import pytest
-from models import course_worlds, outcome, random_model, random_policy
+from models import course_worlds, outcome, random_model, random_policy, watched
 
 import tabmdp
 from tabmdp import accel, pure
@@ -20,7 +20,12 @@ def same(call):
 
 def learned(backend, mdp, policy, gamma, trials, **settings):
     agent = backend.PassiveADPAgent(mdp, policy, gamma=gamma, epsilon=1e-3)
-    return backend.run_trials(mdp, agent, trials, 7, **settings), agent.utilities
+    return (
+        backend.run_trials(mdp, agent, trials, 7, **settings),
+        agent.utilities,
+        agent.visits,
+        vars(agent.model),
+    )
 
 
 def stepped(backend, mdp, agent, *shown):
@@ -70,6 +75,9 @@ def compare_everything(mdp, gamma, seed, epsilon):
     same(lambda b: b.greedy_policy(mdp, [0.0] * mdp.num_states, gamma=gamma))
     same(lambda b: b.value_iteration(mdp, **settings))
     same(lambda b: b.policy_iteration(mdp, **settings, seed=seed))
+    same(lambda b: watched(b.value_iteration, mdp, **settings))
+    same(lambda b: watched(b.policy_iteration, mdp, **settings, policy=policy))
+    same(lambda b: b.backward_induction(mdp, gamma=gamma, horizon=3, final=guess))
     same(lambda b: learned(b, mdp, policy, gamma, 3, max_steps=6))
     compare_agents(mdp, gamma, policy, seed)
     anywhere = [0 if mdp.is_wall(state) else rng.random() for state in mdp.states]

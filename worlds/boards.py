@@ -4,23 +4,28 @@ import math
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from ..pure.errors import ModelError
-from ..pure.storage.building import check_size
-
-try:  # as in CPython's heapq: the twins build the same model, so nobody has to choose
-    from ..accel.packing import build_mdp
-except ImportError:
-    from ..pure.storage.building import build_mdp  # type: ignore[assignment]
-
-__all__ = ["build_mdp", "check_board"]
+from ..pure.model import MDP
+from ..pure.storage import building
+from ..pure.storage.sources import Lattice
 
 BYTES_PER_STATE = 300  # to build a board and solve it
 CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
+def build_mdp(board: Lattice, **settings: Any) -> MDP:
+    """In C if there is any. The twins build the same model, so nobody has to choose."""
+    try:
+        from ..accel.packing import build_mdp as build
+    except ImportError:
+        return building.build_mdp(board, **settings)
+    return build(board, **settings)
+
+
 def check_board(states: int) -> int:
-    needed, room = check_size(states) * BYTES_PER_STATE, memory()
+    needed, room = building.check_size(states) * BYTES_PER_STATE, memory()
     if needed > room:
         raise ModelError(
             f"a board of {states:,} states needs about {needed / 1e9:.1f} GB, and this machine "

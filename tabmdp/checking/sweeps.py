@@ -92,7 +92,8 @@ def _check(program: Program, task: Task, tasks: Sequence[Task]) -> None:
     outcome = program.call(world, [task.call])
     if failure := outcome.trouble:
         failure.steps = _first_wrong_backup(task, outcome)
-        failure.hints += [ENDLESS] * (failure.kind == "hang")
+        if failure.kind == "hang":
+            failure.hints.append(ENDLESS)
     else:
         actual = outcome.answers()[0].utilities
         # A sweep that changes U by δ started within δ/(1−γ) of the truth, in place or not.

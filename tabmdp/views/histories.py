@@ -8,9 +8,9 @@ from operator import ne
 from typing import NamedTuple
 
 from ..backends import choose
-from ..learning.experiment import prepare
 from ..learning.learned_model import full_model
 from ..learning.running import Examiner
+from ..learning.task import prepare
 from ..pure import MDP, ModelError
 from ..pure.guards.planning import last_delta
 from ..pure.guards.stalls import rounding_level
@@ -39,7 +39,7 @@ Record = Callable[[Step], None]
 def value_iteration(solved: Result, epsilon: float, record: Record) -> None:
     """Each of these histories raises `ModelError`, with the reason, if it ends early."""
     mdp, gamma, textbook = solved.mdp, solved.gamma, choose(solved.backend).textbook
-    if gamma == 1 or solved.backend == "pure":
+    if gamma == 1 or not choose(solved.backend).compiled:
         _require_at_most(SOLVER_STATES, mdp)
     spend = _budget(solved, 1)
     last = Step(0, "the first guess", mdp, [0.0] * mdp.num_states, [])
@@ -82,18 +82,18 @@ def policy_iteration(solved: Result, epsilon: float, seed: int, record: Record) 
     )
 
 
-def adp(solved: Result, checkpoints: Sequence[int], seed: int, record: Record) -> None:
+def adp(solved: Result, marks: Sequence[int], seed: int, record: Record) -> None:
     """The agent that `learn` runs, following the optimal policy."""
     mdp, gamma = solved.mdp, solved.gamma
     _require_at_most(ADP_STATES[solved.backend], mdp)
     options = {"policy": solved.policy}
-    experiment = prepare(mdp, "adp", options, gamma, None, None, solved.backend, None)
-    agent = experiment.new_agent(seed)
-    simulator = experiment.simulator(agent, seed, experiment.max_steps or LONGEST_TRIAL)
-    examiner, trials, steps = Examiner(experiment, agent), 0, 0
-    for checkpoint in checkpoints:
-        steps += simulator.run(checkpoint - trials)
-        trials, knowledge = checkpoint, examiner.knowledge(final=False)
+    task = prepare(mdp, "adp", options, gamma, None, None, solved.backend, None)
+    agent = task.new_agent(seed)
+    simulator = task.simulator(agent, seed, task.max_steps or LONGEST_TRIAL)
+    examiner, trials, steps = Examiner(task, agent), 0, 0
+    for mark in marks:
+        steps += simulator.run(mark - trials)
+        trials, knowledge = mark, examiner.knowledge(final=False)
         point, values = examiner.point(trials, steps, knowledge), knowledge.seen.utilities_in(mdp)
         assert knowledge.tally
         model = full_model(knowledge.tally, mdp, solved.policy, gamma)
@@ -109,7 +109,7 @@ def usual_epsilon(mdp: MDP) -> float:
 def _budget(solved: Result, share: float) -> Callable[[list[float], float], None]:
     """A watch that raises once the sweeps, each of this share of the model, are too many."""
     mdp, left = solved.mdp, float(WORK[solved.backend])
-    cost = share * _transitions(mdp) + WATCHING[solved.backend] * mdp.num_states
+    cost = share * mdp.num_transitions + WATCHING[solved.backend] * mdp.num_states
 
     def spend(utilities: list[float], delta: float) -> None:
         nonlocal left
@@ -122,9 +122,3 @@ def _budget(solved: Result, share: float) -> Callable[[list[float], float], None
 def _require_at_most(states: int, mdp: MDP) -> None:
     if mdp.num_states > states:
         raise ModelError(f"Only models of up to {states:,} states are recorded.")
-
-
-def _transitions(mdp: MDP) -> int:
-    """Roughly, since rows share their entries."""
-    rows = mdp.rows
-    return len(rows.actions) * len(rows.successors) // max(len(rows.first_entry) - 1, 1)

@@ -1,17 +1,18 @@
 """Histories as the data of the page. Every number is worked out here; the page only shows them."""
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..learning.curves import checkpoints
+from ..learning.curves import log_spaced
 from ..pure import MDP, ModelError
 from ..pure.ties import best_actions
 from ..pure.utilities import lookahead
+from ..results.base import followed
 from ..results.result import Result
-from .histories import MOST_SWEEPS, Step
+from .histories import MOST_SWEEPS, Record, Step
 from .scales import Scale
-from .scenes import followed
 
 MOST_ACTIONS, MOST_SUCCESSORS = 8, 6  # that one backup spells out
 NUMBERS, WORK = 150_000, 1_500_000  # kept, and transitions read, in the frames of one history
@@ -31,7 +32,7 @@ class Recorder:
         most = min(NUMBERS // numbers, WORK // (1 + sum(work(self.mdp, s) for s in shown)))
         self.unbroken = range(most // 2)  # the early steps, all of which are kept
         self.per_decade = next(
-            (n for n in (100, 50, 20, 10, 5, 2) if len(checkpoints(MOST_SWEEPS, n)) <= most), 1
+            (n for n in (100, 50, 20, 10, 5, 2) if len(log_spaced(MOST_SWEEPS, n)) <= most), 1
         )
 
     def solution(self, solved: Result, arrows: list[list[int]]) -> Json:
@@ -40,18 +41,21 @@ class Recorder:
         frame = self.frame(step, self.scale, arrows)
         return {"frames": [frame], "ending": "", "legend": self.scale.ends()}
 
-    def history(self, steps: Iterator[Step]) -> Json:
+    def history(self, run: Callable[[Record], None]) -> Json:
         """Each of the early steps, then ever fewer, and the last."""
-        kept = {0, *self.unbroken, *checkpoints(MOST_SWEEPS, self.per_decade)}
-        scale, frames, last, ending = self.scale.reaching_zero(), [], None, ""
+        kept = {0, *self.unbroken, *log_spaced(MOST_SWEEPS, self.per_decade)}
+        scale, frames, last, ending = self.scale.reaching_zero(), [], deque[Step](maxlen=1), ""
+
+        def record(step: Step) -> None:
+            last.append(step)
+            if step.number in kept:
+                frames.append(self.frame(step, scale))
+
         try:
-            for last in steps:
-                if last.number in kept:
-                    frames.append(self.frame(last, scale))
+            run(record)
         except ModelError as reason:
             ending = str(reason)
-        if last and last.number not in kept:
-            frames.append(self.frame(last, scale))
+        frames += [self.frame(step, scale) for step in last if step.number not in kept]
         return {"frames": frames, "ending": ending, "legend": scale.ends()}
 
     def frame(self, step: Step, scale: Scale, arrows: list[list[int]] | None = None) -> Json:
@@ -100,8 +104,8 @@ class Recorder:
 
     def _arrows(self, step: Step) -> list[list[int]]:
         if step.policy is not None:
-            seen = step.values
-            return [followed(self.mdp, step.policy, s) * (seen[s] is not None) for s in self.shown]
+            seen, policy = step.values, step.policy
+            return [[] if seen[s] is None else followed(self.mdp, policy, s) for s in self.shown]
         if not step.inputs:
             return [[] for _ in self.shown]
         return [best_actions(self.mdp, state, step.inputs, self.gamma) for state in self.shown]
