@@ -177,7 +177,7 @@ def test_every_history_ends_at_the_solution(seed):
 
 
 def test_a_slow_history_is_cut_short_and_says_so(monkeypatch):
-    monkeypatch.setattr(histories, "PYTHON_WORK", 100_000)
+    monkeypatch.setitem(histories.WORK, "accel", 700_000)
     runs = data_of(views.to_html(tabmdp.load("16x4"), 0.99999))["runs"]
     assert runs["value"]["frames"] and runs["value"]["ending"] == histories.TOO_LONG
     assert runs["policy"]["ending"] == histories.TOO_LONG

@@ -92,7 +92,10 @@ def test_one_round_of_policy_iteration(backend):
     settings, first = {"gamma": 0.9, "epsilon": 1e-12}, [1] * 12
     improved = backend.policy_iteration(WORLD, **settings, policy=first, watch=lambda *_: True)
     utilities = backend.policy_evaluation(first, WORLD, **settings)
-    assert improved == backend.greedy_policy(WORLD, utilities, gamma=0.9)
+    for state, action in enumerate(improved):
+        best, _ = backend.calc_meu(WORLD, state, utilities)
+        assert backend.calc_eu(WORLD, state, utilities, action) == pytest.approx(best)
+    assert improved != tabmdp.solve(WORLD, 0.9).policy
 
 
 def test_a_first_policy_that_never_ends_is_mended(backend):
