@@ -108,7 +108,7 @@ class PassiveADPAgent(Passive, Estimating):
                 if row >= 0:
                     entries = range(learned.first_entry[place], learned.first_entry[place + 1])
                     ahead = {learned.states[learned.successors[i]]: learned.P[i] for i in entries}
-                    model.P[state], model.r[state, action] = {action: ahead}, learned.r[row]
+                    model.P[state][action], model.r[state, action] = ahead, learned.r[row]
         return model
 
 

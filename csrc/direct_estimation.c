@@ -28,7 +28,8 @@ static trial *with_room(tm_agent *self) {
     trial *so_far = self->grown;
     if (so_far && so_far->length < so_far->room) return so_far;
     size_t room = so_far ? 2 * so_far->room : 64, size = sizeof(struct percept);
-    so_far = tm_regrow(&self->memory, so_far, sizeof(trial) + room / 2 * size, sizeof(trial) + room * size, 1);
+    size_t used = sizeof(trial) + room / 2 * size;
+    so_far = tm_regrow(&self->memory, so_far, used, sizeof(trial) + room * size, 1);
     if (!so_far) return NULL;
     so_far->room = room;
     return self->grown = so_far;

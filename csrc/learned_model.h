@@ -7,6 +7,16 @@
 
 /* The agent's model, with room for one more place and outcome. NULL without memory. */
 tm_learned_model *tm_model_of(tm_agent *agent, tm_call *call);
+/* The learned model's number for a state of the world; -1 if it is new. */
+static inline int32_t tm_place_of(const tm_learned_model *model, int32_t state) {
+    return model->place_of[state] - 1;
+}
+
+static inline void tm_average_in(tm_learned_model *model, int32_t row, double paid, double count) {
+    model->changed |= paid != model->r[row];
+    model->r[row] += (paid - model->r[row]) / count;
+}
+
 /* Gives the state a place, and returns that. */
 int32_t tm_add_place(tm_learned_model *model, int32_t state);
 /* The entry for going from one place to another. A new one starts with no count. */

@@ -1,4 +1,5 @@
-/* See pure/sarsa.py. The pair s, a is a row of the model. */
+/* See pure/sarsa.py. The pair s, a is a row of the model. A terminal state has no row, so its
+ * Q[s, None] is kept in U, where tm_max_q finds it. */
 #include "exploration.h"
 #include "simulator.h"
 

@@ -1,7 +1,14 @@
 /* One step of lookahead: see pure/utilities.py. Every sweep is made of these, so the other files
  * include this one, and the compiler inlines them.
  *
- * C names an action in a state by its `row` of the model. A state without actions has row -1.
+ * For reading these files:
+ *   row            an action in a state. A policy `pi` holds rows, and -1 where there is no action.
+ *   TM_EACH_STATE  a loop over the states; TM_ROWS over a state's rows; TM_ENTRIES over a row's s'.
+ *   call           lets Ctrl-C end a loop, and carries errors. It is no part of the mathematics.
+ *   watch          as in pure/. Its `room` is memory for U'.
+ *   TM_LOCAL       the same model, copied where the compiler can keep it in registers.
+ *   tm_agent       an agent's persistent variables: see tabmdp_agents.h. TM_DEFINE_AGENT hands its
+ *                  `act` to the simulator, which counts `visits` before each call.
  */
 #ifndef TM_UTILITIES_C
 #define TM_UTILITIES_C

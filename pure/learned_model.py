@@ -3,6 +3,10 @@
 from collections import defaultdict
 
 
+def _no_actions() -> dict[int, dict[int, float]]:
+    return defaultdict(dict)
+
+
 class LearnedModel:
     """A `Model` in dictionaries. A state that was never left has no actions, and is worth R[s]."""
 
@@ -11,7 +15,7 @@ class LearnedModel:
     def __init__(self, states: range) -> None:
         self.states = states
         self.R: dict[int, float] = {}  # R[s], for the states seen so far
-        self.P: dict[int, dict[int, dict[int, float]]] = {}  # P[s][a][s′]
+        self.P: dict[int, dict[int, dict[int, float]]] = defaultdict(_no_actions)  # P[s][a][s′]
         self.r: dict[tuple[int, int], float] = defaultdict(float)  # r[s, a]
 
     def reward(self, state: int) -> float:

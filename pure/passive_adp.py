@@ -40,12 +40,15 @@ class PassiveADPAgent:
             s, a = self.previous
             N_sa[s, a] += 1
             N_s_sa[s, a][s_new] += 1
-            mdp.P[s] = {a: {t: n / N_sa[s, a] for t, n in N_s_sa[s, a].items()}}
+            for t, count in N_s_sa[s, a].items():
+                mdp.P[s][a][t] = count / N_sa[s, a]
             mdp.r[s, a] += (paid - mdp.r[s, a]) / N_sa[s, a]  # the mean of what a has paid
-        if self.is_finite(mdp):  # at γ = 1, the moves so far may form a loop without an exit
+        # Not in the figure: at γ = 1 the moves seen so far may form a loop without an exit, whose
+        # utilities are infinite. U then stays as it is until the loop opens.
+        if self.is_finite(mdp):
             self.U = policy_evaluation(pi, mdp, self.U, self.gamma, self.epsilon, self.watch)
         self.previous = None if self.world.is_terminal(s_new) else (s_new, pi[s_new])
-        return pi[s_new]
+        return pi[s_new]  # in a terminal state, nobody reads it
 
     def end_trial(self) -> None:
         """A trial was cut off: the next one's start is not the outcome of its last move."""

@@ -30,7 +30,7 @@ class PassiveTDAgent:
             N_s[s] += 1
             U[s] += alpha(N_s[s]) * (r + paid + gamma * U[s_new] - U[s])
         self.previous = None if self.world.is_terminal(s_new) else (s_new, r_new)
-        return self.pi[s_new]
+        return self.pi[s_new]  # in a terminal state, nobody reads it
 
     def end_trial(self) -> None:
         """A trial was cut off: the next one's start is not the outcome of its last move."""

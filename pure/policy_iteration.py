@@ -5,6 +5,7 @@ from collections.abc import Callable
 from .model import Model
 from .policy_evaluation import WatchSweep, policy_evaluation
 from .ties import best_actions
+from .utilities import best_lookahead, lookahead
 
 # Not in the figure: it sees the new π and U after each round, and returns True to end the loop.
 WatchRound = Callable[[list[int], list[float]], bool]
@@ -19,14 +20,15 @@ def policy_iteration(
     watch_sweep: WatchSweep,
     watch_round: WatchRound,
 ) -> tuple[list[int], list[float]]:
-    """The optimal policy and its utilities. The figure starts from a random π."""
+    """The optimal policy and its utilities. The caller brings the first U and a random π."""
     while True:
         U = policy_evaluation(pi, mdp, U, gamma, epsilon, watch_sweep)
         unchanged = True
-        for s in mdp.states:
-            best = best_actions(mdp, s, U, gamma)
-            if best and pi[s] not in best:  # the figure's ">", which rounding alone cannot tip
-                pi[s] = best[0]
-                unchanged = False
+        for s in filter(mdp.actions, mdp.states):  # a terminal state has no action to improve
+            if best_lookahead(mdp, s, U, gamma) > lookahead(mdp, s, U, pi[s], gamma):
+                best = best_actions(mdp, s, U, gamma)  # the argmax, and whatever ties with it
+                if pi[s] not in best:  # not in the figure: a gain by rounding alone would cycle
+                    pi[s] = best[0]
+                    unchanged = False
         if watch_round(pi, U) or unchanged:
             return pi, U

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from .exploration import Exploration
 from .model import MDP
 
-NONE = 0  # the figure's None: what stands for an action in a state that has none
+NONE = 0  # the figure's None; no clash with action 0, since a terminal state has no actions
 
 
 class QLearningAgent:
@@ -36,7 +36,7 @@ class QLearningAgent:
             self.previous = None
             return NONE
         f_values = {a: f(Q[s_new][a], N_sa[s_new][a]) for a in self.world.actions(s_new)}
-        a_new = self.exploration.argmax(s_new, f_values)
+        a_new = self.exploration.argmax(s_new, f_values)  # or, if ε is set, any
         self.previous = s_new, a_new, r_new
         return a_new
 

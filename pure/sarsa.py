@@ -27,7 +27,7 @@ class SarsaAgent:
             a_new = NONE
         else:
             f_values = {a: f(Q[s_new][a], N_sa[s_new][a]) for a in self.world.actions(s_new)}
-            a_new = self.exploration.argmax(s_new, f_values)
+            a_new = self.exploration.argmax(s_new, f_values)  # or, if ε is set, any
         if self.previous is not None:
             s, a, r = self.previous
             N_sa[s][a] += 1

@@ -12,7 +12,7 @@ TIE = 1e-12  # values that differ by less than this share of their terms differ 
 def best_actions(
     mdp: Model, s: int, U: Sequence[float], gamma: float, widest: float = math.inf
 ) -> list[int]:
-    """The actions that attain `best_lookahead`, ascending. No tie is wider than `widest`."""
+    """The actions that attain `best_lookahead`, ascending. Only `solve` caps ties by `widest`."""
     values = {a: lookahead(mdp, s, U, a, gamma) for a in mdp.actions(s)}
     sizes = {a: abs(mdp.action_reward(s, a)) + gamma * magnitude(mdp, s, U, a) for a in values}
     return argmax(values, sizes, widest)

@@ -45,9 +45,11 @@ static bool grow(counter *self, tm_call *memory, tm_call *call) {
 
 /* Kept out of line, since nearly every move has been seen before. */
 __attribute__((noinline)) static void add(tm_agent *agent, move first, tm_call *call) {
-    if (!agent->grown && !(agent->grown = TM_NEW(&agent->memory, counter, 1))) tm_fail(call, TM_NO_MEMORY);
+    if (!agent->grown) agent->grown = TM_NEW(&agent->memory, counter, 1);
     counter *self = agent->grown;
-    if (!self || ((!self->slots || self->num_moves >> (self->bits - 1)) && !grow(self, &agent->memory, call))) {
+    if (!self) tm_fail(call, TM_NO_MEMORY);
+    bool full = self && (!self->slots || self->num_moves >> (self->bits - 1));
+    if (!self || (full && !grow(self, &agent->memory, call))) {
         agent->visits[first.to]--;
         return;
     }
