@@ -1,17 +1,18 @@
 """The solver's C kernels, as `tabmdp.solving` calls them."""
 
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from ..pure.model import MDP
-from .binding import Bound, pointer, to_list
+from .binding import Bound, pointer
 from .native import Pointer, ffi, keep, lib, remember, run
 
 Vector: TypeAlias = "array[float]"
 
-JACOBI, ILU, BICGSTAB, DIRECT = lib.TM_JACOBI, lib.TM_ILU, lib.TM_BICGSTAB, lib.TM_DIRECT
+BRACKETED, TOO_SLOW = lib.TM_BRACKETED, lib.TM_TOO_SLOW
+JACOBI, ILU, BICGSTAB = lib.TM_JACOBI, lib.TM_ILU, lib.TM_BICGSTAB
 
 
 class Correction(NamedTuple):
@@ -59,23 +60,38 @@ class NativeModel:
         bound = Bound(mdp)
         return cls(bound.struct, bound.storage.survey, bound)
 
-    def restricted(self, rows: Pointer) -> "NativeModel":
-        struct, memory = keep(lib.tm_restrict, self.struct, rows)
+    def restricted(self, rows: Pointer | None, moves: Pointer = ffi.NULL) -> "NativeModel":
+        struct, memory = keep(
+            lib.tm_restrict, self.struct, ffi.NULL if rows is None else rows, moves
+        )
         survey = ffi.new("tm_survey *", self.survey[0])
         survey.transitions *= struct.num_rows / max(self.struct.num_rows, 1)
         return NativeModel(ffi.new("tm_mdp *", struct), survey, (self, memory))
+
+    def unpaid(self) -> "NativeModel":
+        struct, zeros = ffi.new("tm_mdp *", self.struct[0]), ffi.new("double[]", self.num_states)
+        struct.rewards, struct.action_rewards, struct.transition_rewards = zeros, ffi.NULL, ffi.NULL
+        return NativeModel(struct, self.survey, (self, zeros))
 
     def fates(self) -> bytes:
         found = ffi.new("uint8_t[]", self.num_states)
         run(lib.tm_fates, self.struct, ffi.NULL, found)
         return bytes(ffi.buffer(found))
 
-    def actions(self, rows: Pointer) -> list[int]:
+    def actions(self, rows: Pointer) -> "array[int]":
         """Uses `rows` up."""
         run(lib.tm_rows_to_actions, self.struct, rows)
-        return to_list(rows)
+        actions = array("i")
+        actions.frombytes(ffi.buffer(rows))
+        return actions
 
-    def greedy(self, values: Vector, gamma: float) -> list[int]:
+    def by_components(self, side: Sequence[float]) -> tuple[int, Vector, Vector, Pointer]:
+        lower, upper, rows = self.zeros(), self.zeros(), ffi.new("int32_t[]", self.num_states)
+        given = self.struct, self.survey, ffi.new("tm_side *", side)
+        done = run(lib.tm_bracket_components, *given, self.vector(lower), self.vector(upper), rows)
+        return done, lower, upper, rows
+
+    def greedy(self, values: Vector, gamma: float) -> "array[int]":
         rows = ffi.new("int32_t[]", self.num_states)
         run(lib.tm_greedy_policy, self.struct, self.vector(values), gamma, rows)
         if gamma == 1:
@@ -87,6 +103,12 @@ class NativeModel:
         sides, inside = map(self.vector, (lower, upper)), map(self.vector, (values, bounds))
         run(lib.tm_enclose, *sides, self.num_states, *inside)
         return bounds
+
+    def centre(self, lower: Vector, upper: Vector) -> Vector:
+        """`enclose` without values to keep, in place: the lower side becomes them."""
+        sides = [*map(self.vector, (lower, upper))]
+        run(lib.tm_enclose, *sides, self.num_states, *sides)
+        return upper
 
     def spread(self, bound: float) -> Vector:
         bounds = self.zeros()
@@ -102,22 +124,27 @@ class NativeModel:
     def zeros(self) -> Vector:
         return array("d", [0.0]) * self.num_states
 
-    def vector(self, values: Vector) -> Pointer:
+    def vector(self, values: Any, code: str = "d") -> Pointer:
         if len(values) != self.num_states:
             raise ValueError("the vector belongs to another model")
-        return pointer(values, "d")
+        return pointer(values, code)
 
 
 class NativeReduction:
     """See `tabmdp.solving.reduction`."""
 
-    def __init__(self, original: NativeModel, fates: bytes) -> None:
+    def __init__(self, original: NativeModel, fates: bytes, rest: "Vector | None") -> None:
         self.original, self.fates = original, ffi.new("uint8_t[]", original.num_states)
         ffi.buffer(self.fates)[:] = fates
-        struct, memory = keep(lib.tm_reduce, original.struct, self.fates)
+        struct, memory = keep(
+            lib.tm_reduce, original.struct, self.fates, original.vector(rest) if rest else ffi.NULL
+        )
         self.struct = ffi.new("tm_reduction *", struct)
         reduced = ffi.new("tm_mdp *", struct.mdp)
-        self.model = NativeModel(reduced, original.survey, (original, memory))
+        survey = ffi.new("tm_survey *", original.survey[0])
+        survey.gain += max(0.0, *rest) if rest else 0.0
+        survey.loss -= min(0.0, *rest) if rest else 0.0
+        self.model = NativeModel(reduced, survey, (original, memory))
 
     def places(self) -> "array[int]":
         return array("i", ffi.buffer(self.struct.place, 4 * self.original.num_states)[:])
@@ -128,9 +155,10 @@ class NativeReduction:
         run(lib.tm_restore_values, *given, gaining, self.original.vector(restored))
         return restored
 
-    def policy(self, reduced: Pointer) -> Pointer:
+    def policy(self, reduced: Pointer, staying: Sequence[int] | None) -> Pointer:
         rows = ffi.new("int32_t[]", self.original.num_states)
-        run(lib.tm_restore_policy, self.original.struct, self.struct, reduced, rows)
+        kept = ffi.NULL if staying is None else self.original.vector(array("i", staying), "i")
+        run(lib.tm_restore_policy, self.original.struct, self.struct, reduced, kept, rows)
         return rows
 
 
@@ -139,6 +167,7 @@ class Engine:
 
     def __init__(self, model: NativeModel, handle: Pointer) -> None:
         self.model, self.handle = model, handle
+        self.has_adversary: bool = model.struct.rho < 1
 
     @classmethod
     @contextmanager
@@ -183,6 +212,18 @@ class Engine:
     def check(self) -> Pointer:
         return run(lib.tm_check, self.handle)
 
+    def charge(self, tolls: Vector, leak: float) -> None:
+        run(lib.tm_charge, self.handle, self.model.vector(tolls), leak)
+
+    def weigh(self, groups: Sequence[int] | None) -> tuple[Vector, Pointer]:
+        gains, vector = self.model.zeros(), self.model.vector
+        return gains, run(
+            lib.tm_weigh,
+            self.handle,
+            ffi.NULL if groups is None else vector(groups, "i"),
+            vector(gains),
+        )
+
     def break_ties(self, terms: float, widest: float) -> float:
         return float(run(lib.tm_break_ties, self.handle, terms, widest))
 
@@ -205,3 +246,33 @@ class Engine:
         """See `tm_plan`."""
         report = run(lib.tm_correct, self.handle, ffi.new("tm_plan *", {"method": method, **plan}))
         return Correction(report.residual, report.achieved, report.rate, report.steps)
+
+    def bandwidth(self) -> int:
+        return int(run(lib.tm_bandwidth, self.handle))
+
+    def pose(self) -> tuple[float, bool]:
+        """The largest residual, and whether the equations have changed since they were last posed."""
+        posed = run(lib.tm_pose, self.handle)
+        return posed.residual, posed.changed > 0
+
+    def factor(self, leak: float, fill: float) -> bool:
+        return bool(run(lib.tm_factor_policy, self.handle, leak, fill))
+
+    def apply_factors(self) -> None:
+        run(lib.tm_apply_factors, self.handle)
+
+    def equations(self, leak: float) -> tuple[Vector, "array[int]", "array[int]"]:
+        """As SciPy takes compressed rows."""
+        if (count := run(lib.tm_count_links, self.handle)) >= 2**31:
+            raise MemoryError
+        first = array("i", [0]) * (self.model.num_states + 1)
+        columns, weights = array("i", [0]) * count, array("d", [0.0]) * count
+        buffers = pointer(first, "i"), pointer(columns, "i"), pointer(weights, "d")
+        run(lib.tm_export, self.handle, leak, *buffers)
+        return weights[: first[-1]], columns[: first[-1]], first
+
+    def apply(self, solve: Callable[[Vector], Any]) -> None:
+        """Add what the function makes of the residuals."""
+        residuals = self.model.zeros()
+        run(lib.tm_get_residuals, self.handle, self.model.vector(residuals))
+        run(lib.tm_add_corrections, self.handle, self.model.vector(solve(residuals)))

@@ -6,14 +6,12 @@
 #include "guards/trials.h"
 
 /* The entry of the row that chance, or else the adversary, picks. */
-TM_INLINE int32_t tm_outcome(const tm_mdp *mdp, int32_t row, tm_generator *generator,
+TM_INLINE int32_t tm_pick_outcome(const tm_mdp *mdp, int32_t row, tm_generator *generator,
                              const double *adversary) {
     int32_t picked = tm_begin(mdp, row);
     if (mdp->rho == 1 || (mdp->rho > 0 && tm_random(generator) < mdp->rho))
         return picked + tm_pick(generator, mdp->probabilities + picked, tm_end(mdp, row) - picked);
-    TM_ENTRIES(i, mdp, row)
-        if (adversary[mdp->successors[i]] < adversary[mdp->successors[picked]]) picked = i;
-    return picked;
+    return tm_worst_entry(mdp, row, adversary);
 }
 
 TM_INLINE int64_t tm_run_trial(const tm_mdp *mdp, tm_act act, tm_agent *agent, int32_t s,
@@ -27,7 +25,7 @@ TM_INLINE int64_t tm_run_trial(const tm_mdp *mdp, tm_act act, tm_agent *agent, i
         int32_t row = tm_row_taken(mdp, s, a, call);
         if (row < 0) return moves;
         tm_remember_move(recent, mdp, s, row);
-        int32_t outcome = tm_outcome(mdp, row, generator, rules->adversary);
+        int32_t outcome = tm_pick_outcome(mdp, row, generator, rules->adversary);
         s = mdp->successors[outcome];
         paid = tm_reward_paid(mdp, row, outcome);
     }

@@ -47,6 +47,8 @@ void tm_set_values(tm_engine *engine, const double *values, tm_call *call);
 
 /* Makes neighbours have nearby numbers within the engine, if that is possible. Says if they do. */
 bool tm_renumber(tm_engine *engine, tm_call *call);
+/* How far apart the numbers of nearly all neighbours are at most, by a sample. */
+int32_t tm_bandwidth(const tm_engine *engine, tm_call *call);
 
 /* ---- bellman.c ---- */
 
@@ -81,6 +83,16 @@ void tm_widen(tm_engine *engine, double negligible, double radius, tm_call *call
 /* Makes the policy greedy, and leaves the values as they are. */
 tm_check_report tm_check(tm_engine *engine, tm_call *call);
 
+/* ---- gains.c: see Weighing in tabmdp/solving/interface.py. The engine must be refined. ---- */
+
+typedef struct {
+    double bound, residual, rounding, switched, size;
+} tm_weighing;
+
+void tm_charge(tm_engine *engine, const double *tolls, double leak, tm_call *call);
+/* Must follow tm_charge. Each of `groups`, which may be NULL, is a state of its own group. */
+tm_weighing tm_weigh(tm_engine *engine, const int32_t *groups, double *gains, tm_call *call);
+
 /* ---- ties.c ---- */
 
 /* Follows a sweep, or the check of a lower side, in which no sum had larger terms than these.
@@ -97,8 +109,7 @@ void tm_relax(tm_engine *engine, bool backwards, tm_call *call);
 typedef enum {
     TM_JACOBI,   /* plain sweeps, which are enough where the chain mixes quickly */
     TM_ILU,      /* incomplete LU, repeated: it never overshoots */
-    TM_BICGSTAB, /* the same factors as a preconditioner; v stays as it is if that fails */
-    TM_DIRECT    /* sparse elimination; v stays as it is if that exceeds its allowance */
+    TM_BICGSTAB  /* the same factors as a preconditioner; v stays as it is if that fails */
 } tm_method;
 
 typedef struct {
@@ -115,11 +126,41 @@ typedef struct {
     double quick;     /* unless the rate is still below this */
     double lumping;   /* the share of what the factors leave out that goes onto their diagonal */
     double leak;      /* what a step loses in the equations: 1 - gamma, or more to damp them */
-    double work, bytes; /* TM_DIRECT's allowance */
 } tm_plan;
 
 /* TM_JACOBI must follow a sweep, whose residual it uses. */
 tm_correction_report tm_correct(tm_engine *engine, const tm_plan *plan, tm_call *call);
+
+/* ---- direct.c: exact corrections. The vectors are [state], in the engine's own numbering. ---- */
+
+typedef struct {
+    double residual; /* the largest */
+    double changed;  /* how many equations differ from those posed before */
+} tm_posed;
+
+/* Takes the current policy's residuals. Each of the others must follow it. */
+tm_posed tm_pose(tm_engine *engine, tm_call *call);
+/* See tm_factor. */
+bool tm_factor_policy(tm_engine *engine, double leak, double fill, tm_call *call);
+void tm_apply_factors(tm_engine *engine, tm_call *call);
+/* I - gamma P as compressed rows, with room for tm_count_links entries. `first` begins with 0. */
+int64_t tm_count_links(const tm_engine *engine, tm_call *call);
+void tm_export(const tm_engine *engine, double leak, int32_t *first, int32_t *columns,
+               double *weights, tm_call *call);
+void tm_get_residuals(const tm_engine *engine, double *residuals, tm_call *call);
+void tm_add_corrections(tm_engine *engine, const double *corrections, tm_call *call);
+
+/* ---- components.c ---- */
+
+typedef enum {
+    TM_BRACKETED,
+    TM_ENDLESS, /* some walk may never end; a reduction would settle that */
+    TM_TOO_SLOW /* some component is better left to an engine */
+} tm_outcome;
+
+/* A whole bracket at gamma = 1, with the lower side's policy. */
+tm_outcome tm_bracket_components(const tm_mdp *mdp, const tm_survey *survey, const tm_side *side,
+                           double *lower, double *upper, int32_t *policy, tm_call *call);
 
 /* ---- reduction.c: see tabmdp/solving/reduction.py ---- */
 
@@ -131,14 +172,16 @@ typedef struct {
     const uint8_t *resting; /* [original row] */
 } tm_reduction;
 
-/* The model in which the policy's actions are the only ones. */
-tm_mdp tm_restrict(const tm_mdp *mdp, const int32_t *policy, tm_call *call);
-tm_reduction tm_reduce(const tm_mdp *mdp, const uint8_t *fates, tm_call *call);
+/* The model with only the policy's rows or, if that is NULL, only the rows that `moves` flags. */
+tm_mdp tm_restrict(const tm_mdp *mdp, const int32_t *policy, const uint8_t *moves, tm_call *call);
+/* `rest` is [state]: what it pays to stay forever; NULL for nothing. */
+tm_reduction tm_reduce(const tm_mdp *mdp, const uint8_t *fates, const double *rest, tm_call *call);
 /* Makes the engine's policy head for the states without actions, wherever it can reach one. */
 void tm_head_for_ends(tm_engine *engine, tm_call *call);
-/* Turns a policy of the reduced model into one of the original; both are [state]. */
+/* Turns a policy of the reduced model into one of the original; both are [state]. `staying` has
+ * the actions for the places that it never leaves; with NULL, any that stay. */
 void tm_restore_policy(const tm_mdp *mdp, const tm_reduction *reduction, const int32_t *reduced,
-                       int32_t *policy, tm_call *call);
+                       const int32_t *staying, int32_t *policy, tm_call *call);
 /* The same for utilities or bounds. A state worth +inf gets `gaining`, one worth -inf minus that. */
 void tm_restore_values(const tm_mdp *mdp, const tm_reduction *reduction, const uint8_t *fates,
                        const double *reduced, double gaining, double *restored, tm_call *call);

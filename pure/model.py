@@ -101,6 +101,15 @@ class MDP(Drawable):
         """A wall has a number, but no actions, and nothing leads to it."""
         return not self.actions(state) and not self.is_terminal(state)
 
+    @property
+    def has_chance(self) -> bool:
+        """False where the adversary alone picks every successor."""
+        return self.rho > 0
+
+    @property
+    def has_terminals(self) -> bool:
+        return 1 in self.rows.terminal.tobytes()
+
     def have_actions(self) -> list[bool]:
         """For every state; far quicker than asking `actions` of each."""
         return counts.have_actions(self.rows)

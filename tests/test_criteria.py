@@ -51,18 +51,15 @@ def test_bad_horizons(backend_name):
 
 
 @pytest.mark.parametrize("seed", range(120))
-def test_gains_are_the_limit_of_discounting(seed):
+def test_gains_are_the_limit_of_discounting(backend_name, seed):
     mdp, gamma = random_model(seed, states=5), 1 - Fraction(1, 10**15)
     gains = [(1 - gamma) * value for value in exact.solve(mdp, gamma)]
-    if max(gains) - min(gains) > 1e-9:
-        with pytest.raises(ModelError, match="the gain differs between states"):
-            solve_average(mdp)
-        return
-    result, twin = solve_average(mdp), solve_average(mdp, backend="pure")
-    assert (result.gain, result.bias, result.policy) == (twin.gain, twin.bias, twin.policy)
-    assert abs(result.gain - gains[0]) - 1e-12 <= result.error_bound <= 1e-6
-    earned = (1 - gamma) * min(exact.evaluate(mdp, result.policy, gamma))
-    assert earned >= gains[0] - 2 * result.error_bound - 1e-11
+    result = solve_average(mdp, backend=backend_name)
+    assert result.gain == result.gains[0]
+    earned = [(1 - gamma) * value for value in exact.evaluate(mdp, result.policy, gamma)]
+    for state in mdp.states:
+        assert abs(result.gains[state] - gains[state]) - 1e-12 <= result.error_bound <= 1e-6
+        assert earned[state] >= gains[state] - 2 * result.error_bound - 1e-11
 
 
 @pytest.mark.parametrize("period", [2, 3, 60])
@@ -78,10 +75,21 @@ def test_a_toll_that_only_the_long_run_repays():
     assert (result.gain, result.by_name[0].action) == (pytest.approx(2), 1)
 
 
+def test_parts_that_never_meet_have_their_own_gains(backend_name):
+    gamble = [(0.25, 1, 0), (0.75, 2, 0)]
+    apart = model({0: go(1, 100), 1: gamble}, {0: go(1, 1)}, {0: go(2, 2)})
+    result = solve_average(apart, backend=backend_name)
+    assert result.gains == pytest.approx([1.75, 1, 2], abs=1e-9)
+    assert (result.gain, result.policy[0]) == (result.gains[0], 1)
+
+
+def test_no_toll_is_too_high_for_the_long_run(backend_name):
+    result = solve_average(model({0: go(0), 1: go(1, -1e9)}, {0: go(1, 1)}), backend=backend_name)
+    assert abs(result.gain - 1) <= result.error_bound <= 1e-4
+    assert result.policy[0] == 1
+
+
 def test_what_cannot_be_proved_raises():
-    apart = model({0: go(0, 1)}, {0: go(1, 2)}, state_names=["poor", "rich"])
-    assert "at least 2 from state 1 ('rich'), but at most 1" in outcome(solve_average, apart)
     huge = model({0: go(1, 1e12)}, {0: go(0, 0.1)})
     assert "below rounding" in outcome(solve_average, huge, tolerance=1e-9)
     assert 1e-6 < solve_average(huge).error_bound < 0.1
-    assert "too slowly" in outcome(solve_average, model({0: go(0), 1: go(1, -1e9)}, {0: go(1, 1)}))

@@ -99,7 +99,6 @@ def test_the_other_criteria_on_the_command_line(cli, robot):
         (["--gamma", 1.5], "gamma must be"),
         (["--gamma", 0.9, "--tolerance", 0], "tolerance must be"),
         (["--average", "--gamma", 0.9], "--average takes no --gamma"),
-        (["--average"], "the gain differs"),
         (["--gamma", 0.9, "-o", "result.txt"], "suffix must be"),
         (["--gamma", 0.9, "-o", "robot.csv"], "is the model"),
     ],

@@ -95,8 +95,8 @@ def test_the_bound_holds_where_sweeps_stop_early(monkeypatch, backend_name, gamm
     """Small models are polished by elimination. Here they get the large ones' treatment."""
     for module in ("discounted", "bracket", "solutions"):
         monkeypatch.setattr(f"tabmdp.solving.{module}.SMALL", 0)
-    monkeypatch.setattr("tabmdp.solving.plain_engine.ELIMINATION_STATES", 0)
-    monkeypatch.setattr("tabmdp.solving.strategy.TINY", 0)
+    monkeypatch.setattr("tabmdp.solving.plain_engine.ELIMINATION_WORK", -1e9)
+    monkeypatch.setattr("tabmdp.solving.methods.TINY", 0)
     for seed in range(60):
         mdp = random_model(seed)
         best = exact.solve(mdp, gamma)

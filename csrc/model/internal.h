@@ -67,6 +67,19 @@ TM_INLINE double tm_reward_paid(const tm_mdp *mdp, int32_t row, int32_t picked) 
     return tm_action_reward(mdp, row);
 }
 
+static inline bool tm_can_stay(const tm_mdp *mdp, int32_t state) {
+    TM_ROWS(row, mdp, state) TM_ENTRIES(entry, mdp, row) if (mdp->successors[entry] == state) return true;
+    return false;
+}
+
+/* The first of a row's entries whose successor has the lowest value. */
+static inline int32_t tm_worst_entry(const tm_mdp *mdp, int32_t row, const double *values) {
+    int32_t worst = tm_begin(mdp, row);
+    TM_ENTRIES(entry, mdp, row)
+        worst = values[mdp->successors[entry]] < values[mdp->successors[worst]] ? (int32_t)entry : worst;
+    return worst;
+}
+
 /* Copies a vector [state], unless the call has failed and left it half made. */
 static inline void tm_copy(double *to, const double *from, const tm_mdp *mdp, const tm_call *call) {
     if (call->status == TM_OK) memcpy(to, from, (size_t)mdp->num_states * sizeof *to);

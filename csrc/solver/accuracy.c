@@ -5,12 +5,13 @@
 
 void tm_enclose(const double *lower, const double *upper, int32_t count, double *values,
                 double *bounds, tm_call *call) {
-    bool inside = true;
-    TM_EACH(i, count, call) inside &= (lower[i] <= values[i] && values[i] <= upper[i]) || lower[i] == upper[i];
+    bool inside = values != lower;
+    TM_EACH(i, inside ? count : 0, call)
+        inside &= (lower[i] <= values[i] && values[i] <= upper[i]) || lower[i] == upper[i];
     TM_EACH(i, count, call) {
-        if (lower[i] <= 0 && 0 <= upper[i]) values[i] = 0.0;
-        else if (!inside || lower[i] == upper[i]) values[i] = lower[i] + (upper[i] - lower[i]) / 2;
-        bounds[i] = tm_max(upper[i] - values[i], values[i] - lower[i]) * (1 + 0x1p-51);
+        double low = lower[i], high = upper[i], value = inside && low < high ? values[i] : low + (high - low) / 2;
+        values[i] = value = low <= 0 && 0 <= high ? 0.0 : value;
+        bounds[i] = tm_max(high - value, value - low) * (1 + 0x1p-51);
     }
 }
 

@@ -26,7 +26,8 @@ TM_INLINE tm_advantage tm_advantage_of(const tm_engine *engine, int32_t state, i
     const double *coarse = engine->coarse;
     double rounding = (2.0 * (tm_end(mdp, row) - tm_begin(mdp, row)) + 24) * 0x1p-53 + engine->survey.drift;
     double paid = fabs(mdp->rewards[state]) + fabs(tm_action_reward(mdp, row));
-    double average = 0.0, spread = 0.0, any_spread = 0.0, staying = 0.0;
+    double average = 0.0, spread = 0.0, any_spread = 0.0, leaving = 0.0;
+    bool stays = false;
     double worst = INFINITY, worst_spread = 0.0;
     tm_advantage found = {.worst = -1};
     TM_ENTRIES(entry, mdp, row) {
@@ -37,20 +38,21 @@ TM_INLINE tm_advantage tm_advantage_of(const tm_engine *engine, int32_t state, i
         average += chance * step;
         spread += chance * apart;
         any_spread += apart;
-        staying += to == state ? chance : 0.0;
+        leaving += to == state ? 0.0 : chance, stays |= to == state;
         if (mdp->transition_rewards) paid += chance * fabs(mdp->transition_rewards[entry]);
         if (mdp->rho < 1 && step < worst) worst = step, worst_spread = apart, found.worst = entry;
     }
     double gamma = engine->gamma, value = coarse[state] + fine.values[state];
-    double own = paid + (1 - gamma) * fabs(value);
+    double toll = engine->tolls ? engine->tolls[state] + engine->toll_leak * value : (1 - gamma) * value;
+    double own = paid + fabs(toll);
     double terms = own + gamma * tm_with_adversary(mdp->rho, worst_spread, spread);
-    found.bound = mdp->rewards[state] + tm_action_reward(mdp, row) - (1 - gamma) * value +
+    found.bound = mdp->rewards[state] + tm_action_reward(mdp, row) - toll +
                   gamma * tm_with_adversary(mdp->rho, worst, average) + side.sign * (rounding * own + side.least);
     found.bonus = tm_min(side.share * (fabs(value) + terms), side.most) + side.least +
                   rounding * terms + 0x1p-96 * fabs(value);
     found.residual = found.bound + side.sign * found.bonus;
     found.wanted = fabs(found.residual) > found.bonus / 4 ? found.residual : 0.0;
-    found.outflow = mdp->rho < 1 ? 1.0 : 1 - gamma * staying;
+    found.outflow = mdp->rho < 1 || !stays ? 1.0 : 1 - gamma + gamma * leaving;
     found.faint = terms < 0x1p-900 &&
                   (paid + tm_with_adversary(mdp->rho, worst_spread, any_spread) > 0 || (gamma < 1 && value != 0));
     return found;

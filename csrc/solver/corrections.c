@@ -252,7 +252,6 @@ static void bicgstab(tm_engine *engine, step *s, double squared, const tm_plan *
 tm_correction_report tm_correct(tm_engine *engine, const tm_plan *plan, tm_call *call) {
     tm_correction_report report = {0};
     engine->flat = false;
-    if (plan->method == TM_DIRECT) return tm_eliminate(engine, plan, call);
     double largest = tm_build_system(engine, plan, call);
     if (call->status != TM_OK || largest == 0) return report;
 

@@ -58,6 +58,7 @@ tm_engine *tm_new_engine(const tm_mdp *mdp, const tm_survey *survey, double gamm
 void tm_free_engine(tm_engine *engine) {
     tm_free_team(engine->team);
     tm_free_system(engine);
+    tm_release(&engine->direct.factors.memory, NULL);
     tm_release(&engine->memory, NULL);
     free(engine);
 }
@@ -73,26 +74,19 @@ void tm_fill_in(const tm_engine *engine, double *vector, tm_call *call) {
         tm_fail(call, TM_INTERRUPTED);
 }
 
-static int32_t given(const tm_engine *engine, int32_t state) {
-    return engine->order ? engine->order[state] : state;
-}
-
-/* A refined value is rounded away from the bracket's inside. */
 static double value_of(const tm_engine *engine, int32_t state) {
-    if (!engine->coarse) return engine->values[state];
-    tm_sum sum = tm_add_exactly(engine->coarse[state], engine->values[state]);
-    double sign = engine->side.sign;
-    return sum.rest * sign > 0 ? nextafter(sum.rounded, sign * INFINITY) : sum.rounded;
+    double value = engine->values[state];
+    return engine->coarse ? tm_outward(engine->coarse[state], value, engine->side.sign) : value;
 }
 
 void tm_get_values(tm_engine *engine, double *values, tm_call *call) {
     tm_fill_in(engine, engine->values, call);
-    TM_EACH(state, engine->mdp.num_states, call) values[given(engine, state)] = value_of(engine, state);
+    TM_EACH(state, engine->mdp.num_states, call) values[tm_given(engine, state)] = value_of(engine, state);
 }
 
 void tm_get_policy(const tm_engine *engine, int32_t *policy, tm_call *call) {
     TM_EACH(state, engine->mdp.num_states, call) {
-        int32_t row = engine->policy[state], own = given(engine, state);
+        int32_t row = engine->policy[state], own = tm_given(engine, state);
         if (engine->order && row >= 0) row += engine->given_first_row[own] - engine->mdp.first_row[state];
         policy[own] = row;
     }
@@ -103,7 +97,7 @@ void tm_set_values(tm_engine *engine, const double *values, tm_call *call) {
     double *target = engine->coarse ? engine->coarse : engine->values;
     TM_EACH(state, engine->mdp.num_states, call) if (engine->policy[state] >= 0) {
         engine->values[state] = 0.0;
-        target[state] = values[given(engine, state)];
+        target[state] = values[tm_given(engine, state)];
     }
 }
 

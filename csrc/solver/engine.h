@@ -3,6 +3,7 @@
 #define TM_ENGINE_H
 
 #include "../tabmdp_solver.h"
+#include "factors.h"
 #include "team.h"
 
 /* Sums and maxima that a task hands back, on cache lines of their own. */
@@ -26,6 +27,12 @@ typedef struct {
     double ceiling;        /* the rival's */
 } tm_race;
 
+/* direct.c: the equations as last posed. */
+typedef struct {
+    int32_t *rows, *replies; /* [state] */
+    tm_factors factors;
+} tm_direct;
+
 struct tm_engine {
     tm_mdp mdp;
     tm_survey survey;
@@ -45,6 +52,8 @@ struct tm_engine {
     /* Once refined, each value is its `coarse` part plus what `values` holds. */
     double *coarse; /* [state], or NULL */
     tm_side side;
+    double *tolls; /* [2][state] what each step is charged, and room for gains.c; or NULL */
+    double toll_leak; /* the share of its state's value that a step is charged besides */
 
     /* Where rows share distributions, a sweep first takes each distribution's EU, once. */
     double *expected; /* [distribution], or NULL */
@@ -60,7 +69,13 @@ struct tm_engine {
     const int32_t *order, *given_first_row;
 
     tm_system *system; /* the current policy's equations, once a correction needs them */
+    tm_direct direct;
 };
+
+/* A state's number in the caller's model. */
+static inline int32_t tm_given(const tm_engine *engine, int32_t state) {
+    return engine->order ? engine->order[state] : state;
+}
 
 static inline void tm_swap_values(tm_engine *engine) {
     double *updated = engine->spare;
@@ -78,7 +93,9 @@ static inline void tm_fetch(const tm_engine *engine, const double *vector) {
 /* system.c: drops what the system remembers of the model. */
 void tm_forget_system(tm_engine *engine);
 
-typedef void tm_kernel(tm_engine *engine, const void *arguments, tm_block block, tm_totals *totals);
+#define TM_KERNEL_PARAMETERS \
+    tm_engine *engine, const void *arguments, tm_block block, tm_totals *totals
+typedef void tm_kernel(TM_KERNEL_PARAMETERS);
 
 /* Runs the kernel on `pieces` even pieces of first .. end - 1, and combines their totals. */
 tm_totals tm_run_pieces(tm_engine *engine, tm_kernel *kernel, const void *arguments, int32_t first,
@@ -97,6 +114,23 @@ typedef struct {
 static inline tm_sum tm_add_exactly(double a, double b) {
     double rounded = a + b, from_b = rounded - a;
     return (tm_sum){rounded, (a - (rounded - from_b)) + (b - from_b)};
+}
+
+/* The same, with what a correction cancels to within its own rounding taken to be 0, which an
+ * iteration would otherwise approach for long. */
+static inline tm_sum tm_carried(double coarse, double fine) {
+    tm_sum sum = tm_add_exactly(coarse, fine);
+    return fabs(sum.rounded) < 0x1p-40 * fabs(coarse) ? (tm_sum){0.0, 0.0} : sum;
+}
+
+/* The sum, rounded away from a bracket's inside. */
+static inline double tm_outward(double coarse, double fine, double sign) {
+    tm_sum sum = tm_add_exactly(coarse, fine);
+    int64_t bits;
+    memcpy(&bits, &sum.rounded, sizeof bits);
+    bits += sum.rest * sign > 0 ? (sum.rounded * sign > 0 ? 1 : -1) : 0; /* to the next float */
+    memcpy(&sum.rounded, &bits, sizeof bits);
+    return sum.rounded;
 }
 
 #endif

@@ -104,8 +104,6 @@ TM_INLINE void tm_prefetch(const tm_mdp *mdp, int32_t row) {
 
 /* Defines the tm_kernel NAME, which runs the copy of BODY(..., WIDTH, ADVERSARY) that suits the
  * model and the processor. Every copy gives the same bits on every processor. */
-#define TM_KERNEL_PARAMETERS \
-    tm_engine *engine, const void *arguments, tm_block block, tm_totals *totals
 #define TM_AT_WIDTH(BODY, WIDTH) \
     (engine->mdp.rho < 1 ? BODY(engine, arguments, block, totals, WIDTH, true) \
                          : BODY(engine, arguments, block, totals, WIDTH, false))

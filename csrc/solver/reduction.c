@@ -2,16 +2,16 @@
 #include "../guards/undiscounted.h"
 #include "engine.h"
 
-tm_mdp tm_restrict(const tm_mdp *mdp, const int32_t *policy, tm_call *call) {
+tm_mdp tm_restrict(const tm_mdp *mdp, const int32_t *policy, const uint8_t *moves, tm_call *call) {
     int32_t *first_row = TM_NEW(call, int32_t, mdp->num_states + 1), rows = 0;
-    int32_t *actions = TM_NEW(call, int32_t, mdp->num_states);
-    int32_t *distribution = TM_NEW(call, int32_t, mdp->num_states);
-    double *rewards = TM_NEW(call, double, mdp->num_states);
-    TM_EACH(state, mdp->num_states, call) {
-        if (policy[state] >= 0) {
-            actions[rows] = mdp->actions[policy[state]];
-            distribution[rows] = mdp->distribution[policy[state]];
-            rewards[rows++] = tm_action_reward(mdp, policy[state]);
+    int32_t room = policy ? mdp->num_states : mdp->num_rows;
+    int32_t *actions = TM_NEW(call, int32_t, room), *distribution = TM_NEW(call, int32_t, room);
+    double *rewards = TM_NEW(call, double, room);
+    TM_EACH_STATE(state, mdp, call) {
+        TM_ROWS(row, mdp, state) if (policy ? policy[state] == row : moves[row]) {
+            actions[rows] = mdp->actions[row];
+            distribution[rows] = mdp->distribution[row];
+            rewards[rows++] = tm_action_reward(mdp, row);
         }
         first_row[state + 1] = rows;
     }
@@ -50,7 +50,7 @@ static tm_resting find_resting(const tm_mdp *mdp, tm_call *call) {
     return kept;
 }
 
-tm_reduction tm_reduce(const tm_mdp *mdp, const uint8_t *fates, tm_call *call) {
+tm_reduction tm_reduce(const tm_mdp *mdp, const uint8_t *fates, const double *rest, tm_call *call) {
     int32_t states = mdp->num_states, end = states, extra = 0;
     TM_EACH(state, states, call) extra += fates[state] == TM_RESTING;
     if (extra >= INT32_MAX - mdp->num_entries || extra >= INT32_MAX - mdp->num_rows) {
@@ -95,6 +95,7 @@ tm_reduction tm_reduce(const tm_mdp *mdp, const uint8_t *fates, tm_call *call) {
         if (fates[state] == TM_RESTING) { /* to the place's own state, or from there to the end */
             int32_t at = first_row[state + 1]++;
             origin[at] = -1;
+            paid[at] = rest && place[state] == state ? rest[state] : 0.0;
             distribution[at] = distributions + added;
             successors[entries + added] = place[state] == state ? end : place[state];
             chances[entries + added++] = 1.0;
@@ -122,13 +123,13 @@ tm_reduction tm_reduce(const tm_mdp *mdp, const uint8_t *fates, tm_call *call) {
 }
 
 void tm_restore_policy(const tm_mdp *mdp, const tm_reduction *reduction, const int32_t *reduced,
-                       int32_t *policy, tm_call *call) {
+                       const int32_t *staying, int32_t *policy, tm_call *call) {
     const tm_graph graph = tm_graph_of(mdp, reduction->resting, call);
     uint8_t *leaving = tm_no_states(&graph);
     TM_STATES(state, &graph) {
         policy[state] = tm_has_actions(mdp, state) ? mdp->first_row[state] : -1;
         for (int32_t row = mdp->first_row[state + 1] - 1; row >= mdp->first_row[state]; row--)
-            if (reduction->resting[row]) policy[state] = row;
+            if (reduction->resting[row] && (!staying || staying[state] == mdp->actions[row])) policy[state] = row;
     }
     TM_STATES(state, &graph) {
         int32_t row = reduced[state] < 0 ? -1 : reduction->origin[reduced[state]];

@@ -21,13 +21,11 @@ void tm_widen(tm_engine *engine, double negligible, double radius, tm_call *call
     }
 }
 
-/* Moves into `coarse` all that it can hold. What a correction cancels to within its own rounding is
- * taken to be 0, which an iteration would otherwise approach for long. */
+/* Moves into `coarse` all that it can hold. */
 static void carry(TM_KERNEL_PARAMETERS) {
     (void)arguments, (void)totals;
     for (int32_t state = block.first; state < block.end; state++) {
-        tm_sum sum = tm_add_exactly(engine->coarse[state], engine->values[state]);
-        if (fabs(sum.rounded) < 0x1p-40 * fabs(engine->coarse[state])) sum = (tm_sum){0.0, 0.0};
+        tm_sum sum = tm_carried(engine->coarse[state], engine->values[state]);
         engine->coarse[state] = sum.rounded;
         engine->values[state] = sum.rest;
     }

@@ -6,21 +6,29 @@ enum { SAMPLE = 1024 };
 enum { NEARBY = 16, WIDEST_FRONT = 6 }; /* as parts of all states */
 static const double SCATTERED = 0.25; /* twice the share that is nearby by chance */
 
-/* The share of transitions that lead nearby, by a sample. `number` is [state], or NULL. */
-static double locality(const tm_mdp *mdp, const int32_t *number, tm_call *call) {
-    double nearby = 0, all = 0;
+static int compare(const void *a, const void *b) { return *(const int32_t *)a - *(const int32_t *)b; }
+
+/* The distance within which this share of a sample of transitions stays. `number` may be NULL. */
+static int32_t reach(const tm_mdp *mdp, const int32_t *number, double share, tm_call *call) {
+    int32_t distances[SAMPLE], count = 0;
     TM_EACH(i, SAMPLE, call) {
-        int32_t state = (int32_t)((uint64_t)i * 2654435761u % (uint32_t)mdp->num_states);
+        uint64_t draw = (uint64_t)i * 2654435761u;
+        int32_t state = (int32_t)(draw % (uint32_t)mdp->num_states);
         int32_t rows = mdp->first_row[state + 1] - mdp->first_row[state];
-        if (rows > 0) TM_ENTRIES(entry, mdp, mdp->first_row[state] + i % rows) {
-            int32_t to = mdp->successors[entry];
-            int32_t distance = number ? number[to] - number[state] : to - state;
-            all += distance != 0;
-            nearby += distance != 0 && abs(distance) <= mdp->num_states / NEARBY;
-        }
+        if (!rows) continue;
+        int32_t row = mdp->first_row[state] + i % rows, length = tm_end(mdp, row) - tm_begin(mdp, row);
+        int32_t to = mdp->successors[tm_begin(mdp, row) + (draw >> 16) % (uint32_t)length];
+        if (to != state) distances[count++] = abs(number ? number[to] - number[state] : to - state);
     }
-    return all > 0 ? nearby / all : 1.0;
+    qsort(distances, (size_t)count, sizeof *distances, compare);
+    return count ? distances[(int32_t)(share * (count - 1))] : 0;
 }
+
+static bool is_local(const tm_mdp *mdp, const int32_t *number, tm_call *call) {
+    return reach(mdp, number, SCATTERED, call) <= mdp->num_states / NEARBY;
+}
+
+int32_t tm_bandwidth(const tm_engine *engine, tm_call *call) { return reach(&engine->mdp, NULL, 0.75, call); }
 
 /* Numbers the states breadth first. Gives up if the search fans out too widely to be of use. */
 static bool search(const tm_mdp *mdp, int32_t *order, int32_t *number, tm_call *call) {
@@ -30,7 +38,8 @@ static bool search(const tm_mdp *mdp, int32_t *order, int32_t *number, tm_call *
     TM_EACH(root, mdp->num_states, call) {
         if (number[root] < 0) order[number[root] = count++] = root;
         for (; head < count; head++) TM_ROWS(row, mdp, order[head]) {
-            if (followed[mdp->distribution[row]]) continue;
+            bool hub = tm_end(mdp, row) - tm_begin(mdp, row) > mdp->num_states / WIDEST_FRONT;
+            if (hub || followed[mdp->distribution[row]]) continue;
             followed[mdp->distribution[row]] = true;
             TM_ENTRIES(entry, mdp, row) {
                 int32_t to = mdp->successors[entry];
@@ -106,11 +115,11 @@ static tm_mdp renumbered(const tm_mdp *mdp, const int32_t *order, const int32_t 
 
 bool tm_renumber(tm_engine *engine, tm_call *call) {
     const tm_mdp *mdp = &engine->mdp;
-    if (engine->order || engine->peers.exchange || locality(mdp, NULL, call) > SCATTERED) return true;
+    if (engine->order || engine->peers.exchange || is_local(mdp, NULL, call)) return true;
     int32_t *order = TM_NEW(&engine->memory, int32_t, 2 * (size_t)mdp->num_states);
     if (!order) tm_fail(call, TM_NO_MEMORY);
     int32_t *number = TM_NEW(call, int32_t, mdp->num_states);
-    if (!search(mdp, order, number, call) || locality(mdp, number, call) <= SCATTERED) {
+    if (!search(mdp, order, number, call) || !is_local(mdp, number, call)) {
         engine->scattered = true;
         return false;
     }
@@ -129,6 +138,7 @@ bool tm_renumber(tm_engine *engine, tm_call *call) {
     engine->policy = policy;
     engine->mdp = copy;
     engine->ceiling = NULL;
+    engine->direct.rows = NULL;
     tm_forget_system(engine);
     return true;
 }

@@ -20,14 +20,7 @@ TM_INLINE tm_equation equation_of(const tm_engine *engine, int32_t state, int WI
                                 ADVERSARY, false);
     double lookahead = tm_action_reward(mdp, row) + engine->gamma * expected;
     equation.residual = mdp->rewards[state] + lookahead - values[state];
-    if (ADVERSARY) {
-        double least = INFINITY;
-        TM_ENTRIES(entry, mdp, row) {
-            double value = values[mdp->successors[entry]];
-            equation.worst = value < least ? entry : equation.worst;
-            least = tm_min(least, value);
-        }
-    }
+    if (ADVERSARY) equation.worst = tm_worst_entry(mdp, row, values);
     return equation;
 }
 

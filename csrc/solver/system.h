@@ -59,7 +59,4 @@ static inline double tm_rate(const tm_mdp *mdp, const tm_equation *equation, int
 double tm_build_system(tm_engine *engine, const tm_plan *plan, tm_call *call);
 void tm_free_system(tm_engine *engine);
 
-/* elimination.c: the whole of a TM_DIRECT correction. */
-tm_correction_report tm_eliminate(tm_engine *engine, const tm_plan *plan, tm_call *call);
-
 #endif

@@ -73,28 +73,28 @@ class Loop(NamedTuple):
 
 def paying_loops(mdp: Model, moves: Moves) -> Iterator[Loop]:
     """The loops in which some move pays more than nothing."""
-    gaining = set[int]()
+    gaining, values = set[int](), [0.0 for _ in mdp.states]
     for loop in end_components(mdp, {move for move in moves if pay(mdp, move) >= 0}):
         if earning := {move for move in loop if pay(mdp, move) > 0}:
             gaining |= owners(loop)
             yield Loop(owners(loop), Fate.GAINING, earning, loop)
     for loop in end_components(mdp, moves):
         if any(pay(mdp, move) > 0 for move in loop) and gaining.isdisjoint(owners(loop)):
-            yield Loop(owners(loop), *weigh(mdp, loop), resting_moves(mdp, loop))
+            yield Loop(owners(loop), *weigh(mdp, loop, values), resting_moves(mdp, loop))
 
 
-def weigh(mdp: Model, loop: Moves) -> tuple[Fate, Moves]:
+def weigh(mdp: Model, loop: Moves, values: list[float]) -> tuple[Fate, Moves]:
     """Whether a loop of mixed rewards gains or loses at best, resting aside; and by which moves.
 
     Its gain per step lies between the least and the greatest change that a Bellman update makes.
-    Taking half of each change lets the two meet on a periodic loop as well.
+    Taking half of each change lets the two meet on a periodic loop as well. Loops share no states,
+    so they can share the list of `values`.
     """
     home = {state: state for state in owners(loop)}
     for place in resting_places(mdp, loop):  # getting about in it is free, so it counts as one
         home.update(dict.fromkeys(owners(place), min(owners(place))))
         loop = loop - place
 
-    values = [0.0 for _ in mdp.states]
     for _ in range(GAIN_SWEEPS + 10 * len(home)):
         change, best = dict.fromkeys(home.values(), float("-inf")), {}
         for state, action in loop:

@@ -104,12 +104,12 @@ def safe_moves(mdp: Model, moves: Moves, goals: set[int]) -> Moves:
 
 
 def components(mdp: Model, moves: Moves) -> dict[int, int]:
-    """A label for each state, shared by those that can reach each other (Kosaraju's method)."""
+    """A label for each state of the moves, shared by those that can reach each other (Kosaraju)."""
     ahead: dict[int, list[int]] = defaultdict(list)
     for move in moves:
         ahead[move[0]] += successors(mdp, move)
     finished, seen, path = [], set(), []
-    for root in mdp.states:
+    for root in sorted(owners(moves)):
         if root not in seen:
             seen.add(root)
             path.append(root)

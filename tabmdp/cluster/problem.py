@@ -6,8 +6,9 @@ from typing import Any
 
 from ..accel.engine import Engine
 from ..solving.fast import FastProblem
+from ..solving.fast_engine import FastIterate
 from ..solving.interface import Accuracy, Iterate, Proof, Survey, Verdict
-from ..solving.strategy import Size, Strategy
+from ..solving.methods import Size
 from .halo import Halo
 from .parts import Part
 
@@ -20,13 +21,15 @@ class SharedProblem(FastProblem):
         self.survey = Survey(max(depth), max(drift), max(gain), max(loss), sum(transitions))
         own = part.mdp.rows
         rows, entries = comm.allreduce(len(own.actions)), comm.allreduce(len(own.successors))
-        self.size = Size(part.total, rows, sum(transitions) / max(entries, 1), whole=False)
+        self.size = Size(
+            part.total, rows, sum(transitions), sum(transitions) / max(entries, 1), whole=False
+        )
 
     @contextmanager
     def iterate(self, gamma: float) -> Iterator[Iterate]:
         with Engine.open(self.model, gamma, self.threads) as engine:
             engine.join(self.halo)
-            yield Strategy(engine, gamma, self.size)
+            yield FastIterate(engine, gamma, self.size, self.used)
 
     def judge(self, proof: Proof, gamma: float, asked: Accuracy) -> Verdict:
         verdicts = self.halo.comm.allgather(super().judge(proof, gamma, asked))

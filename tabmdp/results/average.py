@@ -1,5 +1,6 @@
 """What `solve_average` returns."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -7,21 +8,32 @@ from typing import Any
 
 from ..pure import MDP
 from ..pure.guards.checks import check_state
-from ..pure.ties import best_actions
+from ..pure.ties import argmax, best_actions
+from ..pure.utilities import calc_eu, lookahead
 from . import base
 from .named import ByName
 
 
 @dataclass(frozen=True)
 class AverageResult(base.BaseResult):
-    """The best gain is within `error_bound` of `gain`, from every state."""
+    """Each state's best gain is within `error_bound` of its entry in `gains`."""
 
     mdp: MDP
-    gain: float
+    _gains: Sequence[float] = field(repr=False)
     _bias: Sequence[float] = field(repr=False)
     _policy: Sequence[int] = field(repr=False)
     error_bound: float
     backend: str
+
+    @cached_property
+    def gains(self) -> list[float]:
+        return base.as_list(self._gains)
+
+    @cached_property
+    def gain(self) -> float:
+        """From the start."""
+        gains = [(chance, self._gains[state]) for chance, state in self.mdp.starts()]
+        return gains[0][1] + math.fsum(chance * (gain - gains[0][1]) for chance, gain in gains)
 
     @cached_property
     def bias(self) -> list[float]:
@@ -33,8 +45,28 @@ class AverageResult(base.BaseResult):
         return base.as_list(self._policy)
 
     def optimal_actions(self, state: int) -> list[int]:
-        """The actions tied for the best lookahead on the bias, ascending."""
-        return best_actions(self.mdp, check_state(self.mdp, state), self._bias, 1.0)
+        """Ascending: of those that keep the gain, the ones tied for the best lookahead on the bias."""
+        mdp, state = self.mdp, check_state(self.mdp, state)
+        if self._has_one_gain:
+            return best_actions(mdp, state, self._bias, 1.0)
+        ahead = {a: calc_eu(mdp, state, self._gains, a) for a in mdp.actions(state)}
+        own = ahead.get(self._policy[state], 0.0)
+        worth = {
+            action: lookahead(mdp, state, self._bias, action, 1.0)
+            for action, gain in ahead.items()
+            if gain >= own - 2 * self.error_bound
+        }
+        least = worth.get(self._policy[state], 0.0)
+        return [
+            a
+            for a, value in worth.items()
+            if value >= least or len(argmax({0: value, 1: least})) > 1
+        ]
+
+    @cached_property
+    def _has_one_gain(self) -> bool:
+        gains = [gain for gain in base.value_column(self.mdp, self._gains) if gain is not None]
+        return min(gains) == max(gains)
 
     @cached_property
     def by_name(self) -> ByName:
@@ -43,14 +75,21 @@ class AverageResult(base.BaseResult):
 
     def fields(self) -> dict[str, Any]:
         bias, bound = base.value_field(self.mdp, self._bias), base.strict(self.error_bound)
-        return {"gain": self.gain, "bias": bias, "policy": self.policy, "error_bound": bound}
+        gains = base.value_field(self.mdp, self._gains)
+        return {
+            "gain": self.gain,
+            "gains": gains,
+            "bias": bias,
+            "policy": self.policy,
+            "error_bound": bound,
+        }
 
     def columns(self) -> base.Columns:
         return {
             "state": self.mdp.states,
             "action": base.action_column(self.mdp, self._policy),
             "bias": base.value_column(self.mdp, self._bias),
-            "gain": [self.gain] * self.mdp.num_states,
+            "gain": self._gains,
         }
 
     def summary(self) -> str:

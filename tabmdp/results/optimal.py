@@ -1,7 +1,8 @@
 """Which actions a result shows to be optimal."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 
 from ..pure import MDP
 from ..pure.guards.fates import pay
@@ -21,10 +22,10 @@ class OptimalActions:
         utilities: Sequence[float],
         policy: Sequence[int],
         bounds: Sequence[float],
-        places: Sequence[int] | None,
+        places: Callable[[], Sequence[int]] | None,
     ) -> None:
         self.mdp, self.gamma, self.policy = mdp, gamma, policy
-        self.bounds, self.places = bounds, places
+        self.bounds, self.find_places = bounds, places
         self.gaining = {state for state, utility in enumerate(utilities) if utility == math.inf}
         # From a finite state, a move that can reach +∞ also risks −∞.
         self.utilities = [-math.inf if utility == math.inf else utility for utility in utilities]
@@ -36,9 +37,13 @@ class OptimalActions:
             return [self.policy[state]]
         tied = self._tied(state)
         # At γ = 1 a free loop ties with the best move, but is worth 0.
-        if self.places and len(tied) > 1 and self.utilities[state] > self.bounds[state]:
+        if self.find_places and len(tied) > 1 and self.utilities[state] > self.bounds[state]:
             return [a for a in tied if a == self.policy[state] or self._moves_on(state, a)]
         return tied
+
+    @cached_property
+    def places(self) -> Sequence[int]:
+        return self.find_places() if self.find_places else self.mdp.states
 
     def _tied(self, state: int) -> list[int]:
         """By the tie rule; in a large model, also those that the bounds cannot tell apart."""
@@ -61,7 +66,6 @@ class OptimalActions:
 
     def _moves_on(self, state: int, action: int) -> bool:
         """Whether tied moves lead from this one out of the state's place, without coming back."""
-        assert self.places
         mdp, seen, path = self.mdp, {state}, [iter([(state, action)])]
         while path:
             if (move := next(path[-1], None)) is None:

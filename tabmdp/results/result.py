@@ -1,6 +1,6 @@
 """What `solve` and `evaluate` return."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
@@ -23,7 +23,7 @@ class Result(base.BaseResult):
     _bounds: Sequence[float] = field(repr=False)
     backend: str
     optimal: bool  # from `solve`, and not from `evaluate`
-    _places: Sequence[int] | None = field(default=None, repr=False)
+    _places: Callable[[], Sequence[int]] | None = field(default=None, repr=False)
 
     @cached_property
     def utilities(self) -> list[float]:

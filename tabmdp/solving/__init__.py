@@ -4,6 +4,7 @@ import math
 import os
 import warnings
 from collections.abc import Sequence
+from functools import partial
 from numbers import Real
 
 from ..arguments import check_model
@@ -13,7 +14,9 @@ from ..pure import MDP, ModelError
 from ..pure.guards.checks import check_count, check_gamma, one_per_state
 from ..results.optimal import SMALL
 from ..results.result import Result
+from .bracket import Unprovable
 from .checkpoints import CHECKPOINT_SECONDS, Checkpoint, Identity
+from .exact import solve_exactly
 from .interface import Problem
 from .plain import PlainProblem
 from .solutions import check_tolerance, optimum_of, utilities_of
@@ -33,13 +36,17 @@ def solve(
 ) -> Result:
     """`tabmdp.solve`, in this process alone."""
     gamma, start = discount(mdp, gamma), guess(mdp, utilities)
-    goal, problem = Goal(tolerance, progress, mdp.num_states), _problem(mdp, backend, threads)
+    goal, problem = Goal(tolerance, progress, mdp.num_states), problem_of(mdp, backend, threads)
     if checkpoint is not None:
-        identity = Identity(mdp.num_states, len(mdp.rows.actions), gamma, mdp.rho)
+        identity = Identity(mdp.num_states, mdp.num_pairs, gamma, mdp.rho)
         goal.checkpoint = file = Checkpoint(checkpoint, checkpoint_seconds, identity)
         start = file.read(mdp.states) or start
-    utilities, policy, bounds, places, _ = optimum_of(mdp, problem, gamma, goal, start)
+    try:
+        utilities, policy, bounds, *_ = optimum_of(mdp, problem, gamma, goal, start)
+    except Unprovable:
+        utilities, bounds, policy = solve_exactly(mdp, gamma)
     check_tolerance(mdp, bounds, goal.tolerance)
+    places = partial(_places, mdp, backend) if gamma == 1 else None
     return Result(mdp, gamma, utilities, policy, bounds, choose(backend).name, True, places)
 
 
@@ -57,8 +64,11 @@ def evaluate(
     """The utilities of following a policy, with the same proof and settings as `solve`."""
     gamma, start = discount(mdp, gamma), guess(mdp, utilities)
     goal = Goal(tolerance, progress, mdp.num_states)
-    problem, policy = _problem(mdp, backend, threads).restricted(policy)
-    utilities, _, bounds, _, _ = utilities_of(mdp, problem, gamma, goal, start)
+    problem, policy = problem_of(mdp, backend, threads).restricted(policy)
+    try:
+        utilities, _, bounds, _, _ = utilities_of(mdp, problem, gamma, goal, start)
+    except Unprovable:
+        utilities, bounds, _ = solve_exactly(mdp, gamma, policy)
     check_tolerance(mdp, bounds, goal.tolerance)
     return Result(mdp, gamma, utilities, policy, bounds, choose(backend).name, optimal=False)
 
@@ -81,7 +91,7 @@ def guess(mdp: MDP, utilities: Sequence[float | None] | None) -> list[float] | N
     return [value if value is not None and math.isfinite(value) else 0.0 for value in utilities]
 
 
-def _problem(mdp: MDP, backend: str, threads: int | None) -> Problem:
+def problem_of(mdp: MDP, backend: str, threads: int | None) -> Problem:
     threads = cores() if threads is None else check_count("threads", threads, least=1)
     if choose(backend).compiled:
         from .fast import FastProblem
@@ -92,6 +102,12 @@ def _problem(mdp: MDP, backend: str, threads: int | None) -> Problem:
         message = f"solving in pure Python, which is very much slower, because {why_no_accel()}"
         warnings.warn(message, RuntimeWarning, stacklevel=4)
     return problem
+
+
+def _places(mdp: MDP, backend: str) -> Sequence[int]:
+    """A label for each state, shared by those that can be toured for free."""
+    problem = problem_of(mdp, choose(backend).name, 1)
+    return problem.reduced(problem.fates()).places
 
 
 def cores() -> int:

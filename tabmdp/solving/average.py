@@ -1,25 +1,41 @@
-"""The long-run reward per step, by relative value iteration.
+"""The long-run reward per step: the gain.
 
-For any vector h, every state's best gain lies between the least and the greatest entry of
-backup(h) − h, and the policy that is greedy for h gains at least the least. Moving h only part of
-the way to backup(h) closes that gap even where the chain is periodic.
+For any vector h, take what one step adds to it, Th − h. In a set of states that is never left, the
+best gain is at most the greatest of those, and the greedy policy gains at least the least. Policy
+iteration makes them meet, if the best gain is the same throughout.
+
+Otherwise each loop, in which a policy can stay and get everywhere, has a gain of its own. What is
+left is to choose the loop to end in: a total reward, with that gain paid once for staying.
 """
 
 import math
-from collections.abc import Callable, Iterable
-from operator import sub
+from array import array
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from ..arguments import check_model, check_progress
+from ..arguments import check_model
 from ..backends import choose
 from ..pure import MDP, ModelError
-from ..pure.guards.checks import check_positive
-from ..pure.guards.stalls import MAX_PATIENCE
-from ..pure.utilities import lookahead
 from ..results.average import AverageResult
-from .sweeps import relative_sweeps
+from ..results.optimal import SMALL
+from . import guess, problem_of
+from .bracket import Unprovable
+from .discounted import prove_discounted
+from .exact import solve_exactly
+from .interface import LEAST_DAMPING, Problem, Side, Vector
+from .stopping import ROUGH_FLOOR, Goal, Progress, Stall
+from .undiscounted import prove_reduced
 
-STEP = 0.75  # of the way to the backup
-TOLERANCE = 1e-6
+ONE_GAIN_PATIENCE = 12  # rounds without halving the gap, after which the gains are taken to differ
+STEADY = 1e-3  # the change in the size of h over a round
+NEARLY_ONE = 1 - 2.0**-40
+
+
+class Gains(NamedTuple):
+    gains: Vector
+    bound: float
+    policy: Sequence[int]
+    bias: Vector
 
 
 def solve_average(
@@ -27,96 +43,110 @@ def solve_average(
     *,
     tolerance: float | None = None,
     backend: str = "auto",
-    progress: Callable[[int, float], object] | None = None,
+    threads: int | None = None,
+    utilities: Sequence[float] | None = None,
+    progress: Progress | None = None,
 ) -> AverageResult:
-    """The best reward per step in the long run, which must be the same from every state.
+    """The best reward per step in the long run, from each state.
 
-    Once an episode has ended, each step pays 0. The default tolerance is 1e-6, or the rounding
-    floor where that is higher.
+    Once an episode has ended, each step pays 0. `utilities` is a guess at the bias. The default
+    tolerance is 1e-6, or less for small rewards, or the rounding floor where that is higher.
     """
     check_model(mdp)
-    check_progress(progress)
-    wanted = TOLERANCE if tolerance is None else check_positive("tolerance", tolerance)
-    backend, rows = choose(backend).name, mdp.rows
-    live = [s for s, count in enumerate(_lengths(rows.first_row)) if count or rows.terminal[s]]
-    roundings = 4 * max(_lengths(rows.first_entry), default=0) + 16  # in one backup, generously
-    paid = 2 * rows.largest_reward + max(map(abs, rows.transition_rewards), default=0.0)
-    bias = [reward * ended for reward, ended in zip(rows.rewards, rows.terminal, strict=True)]
-    sweep = relative_sweeps
-    if choose(backend).compiled:
-        from ..accel.criteria import relative_sweeps as sweep
-    anchor, rounds, sweeps = mdp.starts()[0][1], 0, 0
-    landmark_sweeps, landmark_gap = 0, math.inf
-    while True:
-        count = max(16, sweeps // 4)
-        bias, gains = sweep(mdp, bias, count, STEP, anchor)
-        rounds, sweeps = rounds + 1, sweeps + count
-        poorest, richest = min(live, key=gains.__getitem__), max(live, key=gains.__getitem__)
-        low, high = gains[poorest], gains[richest]
-        rounding = roundings * 2.0**-53 * (paid + max(map(abs, map(bias.__getitem__, live))))
-        bound = (high - low) / 2 + rounding
-        if progress:
-            progress(rounds, bound)
-        at_floor = high - low <= 2 * rounding
-        if bound <= wanted or (at_floor and tolerance is None):
-            break
-        if at_floor and rounding > wanted / 2:
-            raise ModelError(f"tolerance {wanted:g} is below rounding; {bound:.1e} was reached")
-        if sweeps >= 2 * landmark_sweeps:
-            if high - low > landmark_gap / 2:
-                _check_one_gain(mdp, bias, gains, poorest, richest, rounding)
-                if sweeps >= 8 * MAX_PATIENCE:
-                    raise ModelError(
-                        f"after {sweeps:,} sweeps the gain is only known to lie between "
-                        f"{low - rounding:.6g} and {high + rounding:.6g}: the states mix too slowly"
-                    )
-            landmark_sweeps, landmark_gap = sweeps, high - low
-    _, (policy,) = choose(backend).textbook.backward_induction(mdp, gamma=1, horizon=1, final=bias)
-    return AverageResult(mdp, (low + high) / 2, bias, policy, bound, backend)
-
-
-def _lengths(offsets: "memoryview[int]") -> Iterable[int]:
-    return map(sub, offsets[1:], offsets)
-
-
-def _check_one_gain(
-    mdp: MDP, bias: list[float], gains: list[float], poorest: int, richest: int, rounding: float
-) -> None:
-    """Raise if the bounds prove two gains different. They hold in any set that is never left."""
-
-    def after_any_action(state: int) -> Iterable[int]:
-        for action in mdp.actions(state):
-            ahead = [successor for _, successor in mdp.transitions(state, action)]
-            yield from ahead if mdp.rho > 0 else [min(ahead, key=bias.__getitem__)]
-
-    def after_best_action(state: int) -> Iterable[int]:
-        ranked = sorted(mdp.actions(state), key=lambda a: lookahead(mdp, state, bias, a, 1.0))
-        return (successor for a in ranked[-1:] for _, successor in mdp.transitions(state, a))
-
-    third = (gains[richest] - gains[poorest]) / 3
-    below, above = gains[poorest] + third, gains[richest] - third
-    rich = third > 2 * rounding and _closure(
-        richest, after_best_action, lambda s: gains[s] >= above
-    )
-    if rich and (poor := _closure(poorest, after_any_action, lambda s: gains[s] <= below)):
-        bounds = min(gains[s] for s in rich), max(gains[s] for s in poor)
-        least, most = (bound if abs(bound) > rounding else 0 for bound in bounds)
+    goal, start = Goal(tolerance, progress, mdp.num_states), guess(mdp, utilities)
+    problem, anchor = problem_of(mdp, backend, threads), mdp.starts()[0][1]
+    # An episode's end fixes the gain at 0, and the level of h.
+    groups = None if mdp.has_terminals else array("i", [anchor]) * mdp.num_states
+    found, _ = _balance(problem, goal, ONE_GAIN_PATIENCE, groups, start=start)
+    if found.bound > _allowed(problem, goal):
+        found = min(found, _several_gains(mdp, problem, goal), key=lambda each: each.bound)
+    elif problem.survey.transitions <= SMALL:  # its bias is settled finely enough for the tie rule
+        found = found._replace(policy=problem.greedy(found.bias, 1.0))
+    if goal.tolerance and found.bound > goal.tolerance:
         raise ModelError(
-            f"the gain differs between states: at least {least:.6g} from "
-            f"{mdp.names.state(richest)}, but at most {most:.6g} from "
-            f"{mdp.names.state(poorest)}; model one part at a time, or use solve with a discount"
+            f"tolerance {goal.tolerance:g} is below rounding; {found.bound:.1e} was reached"
         )
+    level = found.bias[anchor]
+    bias = array("d", (h - level for h in found.bias)) if level else found.bias
+    return AverageResult(mdp, found.gains, bias, found.policy, found.bound, choose(backend).name)
 
 
-def _closure(
-    state: int, ahead: Callable[[int], Iterable[int]], allowed: Callable[[int], bool]
-) -> set[int] | None:
-    """The states that can be reached, or None as soon as one of them is not allowed."""
-    found, stack = {state}, [state]
-    while stack:
-        new = set(ahead(stack.pop())) - found
-        if not all(map(allowed, new)):
-            return None
-        found |= new
-        stack += new
-    return found
+def _allowed(problem: Problem, goal: Goal) -> float:
+    return goal.tolerance or min(1e-6, 1e-9 * (problem.survey.gain + problem.survey.loss))
+
+
+def _several_gains(mdp: MDP, problem: Problem, goal: Goal) -> Gains:
+    gains, bound, policy = (
+        _by_loops(problem, goal) if mdp.has_chance else _by_discounting(mdp, problem, goal)
+    )
+    followed, _ = _balance(problem.restricted(policy)[0], goal.aside(), 4, None, gains)
+    return Gains(gains, bound, policy, followed.bias)
+
+
+def _balance(
+    problem: Problem,
+    goal: Goal,
+    patience: int,
+    groups: Sequence[int] | None,
+    gains: "Vector | None" = None,
+    start: Sequence[float] | None = None,
+) -> tuple[Gains, bool]:
+    """One gain for each group, or without groups the given ones; and whether the bound is tight."""
+    survey, stall, gains = problem.survey, Stall(patience), gains or problem.spread(0.0)
+    allowed = _allowed(problem, goal)
+    wanted = 0.0 if survey.transitions <= SMALL else allowed / 4
+    with problem.iterate(1.0) as iterate:
+        iterate.refine(Side(0, 0.0, 0.0, 0.0))
+        iterate.charge(gains, 0.0)
+        if start is not None:
+            iterate.set_values(start)
+        # A policy with several gains drives h far apart. So until h is steady it is discounted,
+        # which makes it forget the earlier policies.
+        leak, size = LEAST_DAMPING, math.inf
+        while True:
+            weighing = iterate.weigh(groups)
+            bound = weighing.residual + weighing.rounding
+            if groups is not None:
+                gains, bound = weighing.gains, weighing.bound
+            if not weighing.switched and abs(weighing.size - size) <= STEADY * weighing.size:
+                leak = 0.0
+            size, leaked = weighing.size, leak * weighing.size
+            iterate.charge(gains, leak)
+            goal.report(None, bound)
+            floor = 0.0 if weighing.switched else 4 * weighing.rounding
+            if (bound <= max(wanted, floor) and leaked <= allowed) or stall.exhausted(bound, floor):
+                found = Gains(gains, bound, problem.actions(iterate.policy()), iterate.values())
+                return found, bound <= max(allowed / 4, ROUGH_FLOOR * floor)
+            iterate.balance(weighing, max(wanted, floor) / (bound + leaked))
+
+
+def _by_loops(problem: Problem, goal: Goal) -> tuple[Vector, float, Sequence[int]]:
+    unpaid = problem.unpaid()
+    fates = unpaid.fates()
+    loops = unpaid.reduced(fates)
+    groups = array("i", loops.places)
+    within, tight = _balance(problem.within(loops), goal, goal.patience, groups)
+    if not tight:
+        raise ModelError(
+            f"a gain is only known to within {within.bound:.1e}: the states mix too slowly"
+        )
+    choice = unpaid.reduced(fates, rest=within.gains)
+    tolerance = goal.tolerance and goal.tolerance / 4
+    proof = prove_reduced(choice.problem, Goal(tolerance, None, goal.states), None)
+    gains, bounds, policy = choice.restore(proof, staying=within.policy)
+    return gains, within.bound + 2 * max(bounds), problem.actions(policy)
+
+
+def _by_discounting(mdp: MDP, problem: Problem, goal: Goal) -> tuple[Vector, float, Sequence[int]]:
+    """Without chance, every play ends in a cycle. So (1−γ)·v is within 2·states·(1−γ) times the
+    largest reward of the gain (Zwick and Paterson, 1996)."""
+    leak, paid = 1 - NEARLY_ONE, max(problem.survey.gain, problem.survey.loss)
+    try:
+        (values, bounds, rows), _ = prove_discounted(
+            problem, NEARLY_ONE, Goal(None, None, goal.states), None
+        )
+        policy = problem.actions(rows)
+    except Unprovable:
+        values, bounds, policy = solve_exactly(mdp, NEARLY_ONE)
+    bound = leak * (2 * goal.states * paid + 2 * max(bounds))
+    return array("d", (leak * value for value in values)), bound, policy

@@ -17,32 +17,57 @@ from ..pure.guards.stalls import OVERFLOW
 from ..results.optimal import SMALL
 from .interface import Check, Choices, Iterate, Problem, Proof, Side, Vector, Verdict
 from .rounding import noise, relative_noise
-from .stopping import Goal, Stall
+from .stopping import ROUGH_FLOOR, Goal, Stall
 
 GUESSED_STEPS = 2**12  # of a walk at γ = 1; a wrong guess costs another pass
 LOOSEST = 1e-6  # share of the utilities' size; with more to spend, bonuses could outweigh costs
 UNDERFLOW = 2.0**-1000  # more than underflow can cost in one step
 FINEST_SHARE = 2.0**-120  # far below what twice the precision resolves
+GOOD_GUESS = 1e-3  # its residual, as a share of its size
 BLIND_NARROWING = 2.0**10  # of the bonus, where nothing says how much is needed
 BONUS_PATIENCE = 100  # rounds, for the upper side; it only adds to a lower side that has settled
-UNPROVABLE = "no bound could be proved, because some policy's walks are too long"
 
 
-def settle(problem: Problem, iterate: Iterate, goal: Goal) -> float:
+class Unprovable(ModelError):
+    def __str__(self) -> str:
+        return "no bound could be proved, because some policy's walks are too long"
+
+
+def settle(problem: Problem, iterate: Iterate, gamma: float, goal: Goal) -> float:
     """Without a proof, bring v as close as a bracket will need it. Returns the utilities' size."""
-    survey, stall = problem.survey, Stall(goal.patience)
+    survey, stall, first = problem.survey, Stall(goal.patience), True
     while True:
         sweep = iterate.sweep()
         rounding = noise(survey, sweep)
         residual = max(sweep.high, -sweep.low, 0) + rounding
-        if not residual < math.inf:
-            raise ModelError(OVERFLOW)
         goal.report(iterate)
-        wanted = min(goal.allowed(sweep.size), LOOSEST * sweep.size) / GUESSED_STEPS / 8
-        wanted = 0.0 if survey.transitions <= SMALL else wanted
-        if residual <= wanted or stall.exhausted(residual, 3 * rounding):
-            return sweep.size
-        iterate.improve(sweep, max(wanted, rounding) / residual)
+        if first and gamma == 1 and not residual <= GOOD_GUESS * sweep.size:
+            iterate.set_values(problem.spread(0.0))
+            iterate.restart()
+        elif not residual < math.inf:
+            raise ModelError(OVERFLOW)
+        else:
+            wanted = min(goal.allowed(sweep.size), LOOSEST * sweep.size) / GUESSED_STEPS / 8
+            wanted = 0.0 if survey.transitions <= SMALL else max(wanted, ROUGH_FLOOR * rounding)
+            if residual <= wanted or stall.exhausted(residual, 3 * rounding):
+                return sweep.size
+            iterate.improve(sweep, max(wanted, rounding) / residual)
+        first = False
+
+
+def by_components(problem: Problem, goal: Goal) -> Proof | None:
+    """At γ = 1, if the structure makes it cheap. Where it succeeds, no reduction is needed."""
+    most = goal.accuracy.absolute / GUESSED_STEPS / 4
+    side, before = Side(-1, LOOSEST / GUESSED_STEPS / 4, most, 0.0), math.inf
+    while problem.survey.transitions > SMALL and (proof := problem.by_components(side)):
+        excess, blanks, largest = problem.judge(proof, 1.0, goal.accuracy)
+        goal.report(None, largest)
+        if excess <= 1 and not blanks:
+            return proof
+        if not 1 < excess < before / 2:
+            break
+        side, before = Side(-1, side.share / excess / 4, side.most / excess / 4, 0.0), excess
+    return None
 
 
 def widened(problem: Problem, iterate: Iterate, radius: float) -> Proof | None:
@@ -73,15 +98,18 @@ def bracket(
 
     The utilities have about this `size`. `known` is a proof whose bounds are too wide.
     """
-    steps, small = (
-        1 / (1 - gamma) if gamma < 1 else GUESSED_STEPS,
-        problem.survey.transitions <= SMALL,
-    )
-    share = min(LOOSEST / steps / 4, relative_noise(problem.survey) if small else 1)
+    survey = problem.survey
+    small = survey.transitions <= SMALL
+    least_steps = size / (survey.gain + survey.loss or 1)
+    steps = 1 / (1 - gamma) if gamma < 1 else max(GUESSED_STEPS, 16 * least_steps)
+    share = min(LOOSEST / steps / 4, relative_noise(survey) if small else 1)
     most = min(goal.accuracy.absolute, LOOSEST * size) / steps / 4
     # An absolute tolerance lets the small states off with the large ones' bonus.
     side = Side(-1, share, most, 0.0) if small or not goal.tolerance else Side(-1, 0.0, 0.0, most)
-    values, negligible = iterate.values(), goal.bound if known else 0.0
+    values, negligible = (
+        iterate.values(),
+        min(goal.bound, ROUGH_FLOOR * relative_noise(survey) * steps * size) if known else 0.0,
+    )
     before = Verdict(math.inf, math.inf, math.inf)
     while share >= FINEST_SHARE:
         iterate.refine(side)
@@ -108,7 +136,7 @@ def bracket(
         excess, blanks, _ = problem.judge(known, gamma, goal.accuracy._replace(absolute=math.inf))
         if excess <= 1 and not blanks:
             return known
-    raise ModelError(UNPROVABLE)
+    raise Unprovable
 
 
 def _reach(iterate: Iterate, goal: Goal, side: Side, patience: int, most: float) -> Check | None:

@@ -48,7 +48,9 @@ def prove_discounted(
         if start is not None:
             iterate.set_values(start)
         if relative_noise(problem.survey) > (1 - gamma) / 100:  # a sweep's contraction is lost
-            return bracket(problem, iterate, gamma, goal, settle(problem, iterate, goal)), True
+            return bracket(
+                problem, iterate, gamma, goal, settle(problem, iterate, gamma, goal)
+            ), True
         proof, verdict, size = _uniformly(problem, iterate, gamma, goal)
         if verdict.excess <= 1 and not verdict.blanks:
             return proof, False
@@ -75,10 +77,12 @@ def _uniformly(
         floor, size = 3 * rounding, sweep.size + abs(shift)
         aim = min(goal.allowed(size), needed)
         exhausted = stall.exhausted(bound, floor)
+        if floor > aim and not polish:  # the bracket must finish, and rounding soon misleads
+            exhausted |= bound < 1000 * floor or (stall.idle > 2 and floor > 1000 * aim)
 
         # A v that is off by a constant has a floor of its own, which may be far too high.
         enough, centred = bound <= aim and not polish, abs(shift) <= max(sweep.size / 100, bound)
-        if bound <= ROUGH_FLOOR * floor and not (centred or enough):
+        if (exhausted or bound <= ROUGH_FLOOR * floor) and not (centred or enough):
             iterate.shift(shift)
             stall = Stall(goal.patience)
         elif enough or exhausted:

@@ -5,39 +5,65 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from ..accel.binding import Bound
-from ..accel.engine import Engine, NativeModel, NativeReduction
+from ..accel.engine import BRACKETED, TOO_SLOW, Engine, NativeModel, NativeReduction
 from ..pure import MDP
-from .interface import Accuracy, Choices, Iterate, Proof, Survey, Vector, Verdict
-from .strategy import Size, Strategy
+from .fast_engine import FastIterate
+from .interface import Accuracy, Choices, Iterate, Proof, Side, Survey, Vector, Verdict
+from .methods import Size
 
 
 class FastProblem:
-    def __init__(self, mdp: MDP, threads: int, model: NativeModel | None = None) -> None:
+    def __init__(
+        self,
+        mdp: MDP,
+        threads: int,
+        model: NativeModel | None = None,
+        used: list[str] | None = None,
+    ) -> None:
         self.mdp, self.threads, self.model = mdp, threads, model or NativeModel.of(mdp)
         self.survey = Survey(*(getattr(self.model.survey, name) for name in Survey._fields))
+        self.used = [] if used is None else used  # the names of the methods that have run
 
     @contextmanager
     def iterate(self, gamma: float) -> Iterator[Iterate]:
         with Engine.open(self.model, gamma, self.threads) as engine:
-            struct = self.model.struct
-            sharing = self.survey.transitions / max(struct.num_entries, 1)
-            yield Strategy(engine, gamma, Size(struct.num_states, struct.num_rows, sharing, True))
+            struct, transitions = self.model.struct, self.survey.transitions
+            sharing = transitions / max(struct.num_entries, 1)
+            size = Size(struct.num_states, struct.num_rows, transitions, sharing, True)
+            yield FastIterate(engine, gamma, size, self.used)
 
-    def restricted(self, policy: Sequence[int]) -> tuple["FastProblem", list[int]]:
+    def by_components(self, side: Side) -> Proof | None:
+        if "too slow" in self.used:  # a reduction would not change that
+            return None
+        outcome, lower, upper, policy = self.model.by_components(side)
+        self.used += {BRACKETED: ["Components"], TOO_SLOW: ["too slow"]}.get(outcome, [])
+        return (
+            Proof(lower, self.model.centre(lower, upper), policy) if outcome == BRACKETED else None
+        )
+
+    def unpaid(self) -> "FastProblem":
+        return self.derived(self.model.unpaid())
+
+    def within(self, reduction: "FastReduction") -> "FastProblem":
+        return self.derived(self.model.restricted(None, reduction.native.struct.resting))
+
+    def restricted(self, policy: Sequence[int]) -> tuple["FastProblem", Sequence[int]]:
         rows = Bound(self.mdp).policy(policy)
-        problem = FastProblem(self.mdp, self.threads, self.model.restricted(rows))
-        return problem, self.model.actions(rows)
+        return self.derived(self.model.restricted(rows)), self.model.actions(rows)
+
+    def derived(self, model: NativeModel) -> "FastProblem":
+        return FastProblem(self.mdp, self.threads, model, self.used)
 
     def fates(self) -> bytes:
         return self.model.fates()
 
-    def reduced(self, fates: bytes) -> "FastReduction":
-        return FastReduction(self, NativeReduction(self.model, fates))
+    def reduced(self, fates: bytes, rest: "Vector | None" = None) -> "FastReduction":
+        return FastReduction(self, NativeReduction(self.model, fates, rest))
 
-    def actions(self, policy: Choices) -> list[int]:
+    def actions(self, policy: Choices) -> Sequence[int]:
         return self.model.actions(policy)
 
-    def greedy(self, values: Vector, gamma: float) -> list[int]:
+    def greedy(self, values: Vector, gamma: float) -> Sequence[int]:
         return self.model.greedy(values, gamma)
 
     def enclose(self, lower: Vector, upper: Vector, values: Vector) -> Vector:
@@ -53,12 +79,12 @@ class FastProblem:
 
 class FastReduction:
     def __init__(self, original: FastProblem, native: NativeReduction) -> None:
-        self.problem = FastProblem(original.mdp, original.threads, native.model)
+        self.problem = original.derived(native.model)
         self.native, self.places = native, native.places()
 
-    def restore(self, proof: Proof) -> Proof:
+    def restore(self, proof: Proof, staying: Sequence[int] | None = None) -> Proof:
         values, bounds = (
             self.native.values(proof.values, math.inf),
             self.native.values(proof.bounds, 0),
         )
-        return Proof(values, bounds, self.native.policy(proof.policy))
+        return Proof(values, bounds, self.native.policy(proof.policy, staying))

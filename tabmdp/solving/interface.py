@@ -8,7 +8,8 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 Vector: TypeAlias = "array[float]"
 Choices: TypeAlias = Any  # a policy, in the form that its backend keeps it
 
-LEAST_LEAK = 1e-13  # keeps a policy that never ends solvable at γ = 1
+TINIEST_LEAK = 1e-18  # keeps a policy that never ends solvable at γ = 1
+LEAST_DAMPING = 1e-12  # the same for the average, in which no policy ends
 
 
 class Survey(NamedTuple):
@@ -53,6 +54,17 @@ class Check(NamedTuple):
     faint: float  # how many rows have terms so small that they may underflow
 
 
+class Weighing(NamedTuple):
+    """Bounds on each group's gain, from what one step adds to v in its states."""
+
+    gains: Vector  # [state] the least under the policy
+    bound: float  # how far above that the most under any policy can be
+    residual: float  # the most by which a state's step differs from its toll
+    rounding: float  # the most of a bound that is rounding
+    switched: float
+    size: float  # the largest |v|
+
+
 class Accuracy(NamedTuple):
     """A state's bound may be  min(relative·stake, max(absolute, finest·stake)),  or `underflow`."""
 
@@ -80,6 +92,9 @@ class Iterate(Protocol):
     def shift(self, amount: float) -> None:
         """Add to v in every state with actions."""
 
+    def restart(self) -> None:
+        """At γ = 1, make v the utilities of a policy that heads for the end: none is too high."""
+
     def refine(self, side: Side) -> None:
         """From now on v has twice the precision, and the next three replace the three above."""
 
@@ -91,6 +106,19 @@ class Iterate(Protocol):
 
     def widen(self, negligible: float, radius: float) -> None:
         """Move v outward by the radius, except that a negligible value becomes 0."""
+
+    def charge(self, tolls: Vector, leak: float) -> None:
+        """For the average, once refined to no side: each step costs its toll, and until the
+        next weighing also leak·v."""
+
+    def weigh(self, groups: Sequence[int] | None) -> Weighing:
+        """The policy becomes greedy. Each group is named by one of its states, whose v becomes 0.
+
+        Without `groups` all states are one, and v stays.
+        """
+
+    def balance(self, weighing: Weighing, wanted: float) -> None:
+        """Move v by any means so that each step adds just its toll."""
 
     def break_ties(self, terms: float, widest: float) -> float:
         """Apply the tie rule after a sweep, or after the check of a lower side, which stays proved.
@@ -115,17 +143,27 @@ class Problem(Protocol):
     def iterate(self, gamma: float) -> AbstractContextManager[Iterate]:
         """Starting from zeros."""
 
-    def restricted(self, policy: Sequence[int]) -> tuple["Problem", list[int]]:
+    def by_components(self, side: Side) -> "Proof | None":
+        """At γ = 1, a bracket with this bonus, if the model's structure makes that cheap."""
+
+    def restricted(self, policy: Sequence[int]) -> tuple["Problem", Sequence[int]]:
         """The model in which only the policy's actions are available, and the checked policy."""
 
-    def actions(self, policy: Choices) -> list[int]: ...
+    def actions(self, policy: Choices) -> Sequence[int]: ...
 
     def fates(self) -> bytes:
         """Each state's `Fate` at γ = 1."""
 
-    def reduced(self, fates: bytes) -> "Reduction": ...
+    def reduced(self, fates: bytes, rest: "Vector | None" = None) -> "Reduction":
+        """`rest` is what it pays to stay forever in each state; nothing by default."""
 
-    def greedy(self, values: Vector, gamma: float) -> list[int]:
+    def unpaid(self) -> "Problem":
+        """The model without its rewards, in which every loop is a resting place."""
+
+    def within(self, reduction: Any) -> "Problem":
+        """The model with only those moves that rest in the reduction."""
+
+    def greedy(self, values: Vector, gamma: float) -> Sequence[int]:
         """`greedy_policy`, for values that may be −∞."""
 
     def enclose(self, lower: Vector, upper: Vector, values: Vector) -> Vector:
@@ -154,5 +192,8 @@ class Reduction(Protocol):
     def places(self) -> Sequence[int]:
         """For each original state, the one that stands for it."""
 
-    def restore(self, proof: Proof) -> Proof:
-        """The same for the original model. An infinite state's bound is 0."""
+    def restore(self, proof: Proof, staying: Sequence[int] | None = None) -> Proof:
+        """The same for the original model. An infinite state's bound is 0.
+
+        `staying` has the actions for the places that the policy never leaves.
+        """

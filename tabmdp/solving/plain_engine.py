@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 from ..pure import MDP, ModelError
 from ..pure.guards.fates import pay
+from ..pure.guards.graph import approach, moves_of
 from ..pure.guards.stalls import OVERFLOW
 from ..pure.ties import best_actions
 from ..pure.utilities import lookahead, with_adversary
-from .interface import LEAST_LEAK, Check, Side, Sweep, Vector
+from .elimination import eliminate
+from .interface import LEAST_DAMPING, TINIEST_LEAK, Check, Side, Sweep, Vector, Weighing
 
-ELIMINATION_STATES = 400  # beyond, elimination can take far longer than sweeps
+ELIMINATION_WORK = 2e7  # and 50 for each state; beyond that, sweeps are quicker
 SWEEPS_PER_ROUND = 30
 ADVERSARY_ROUNDS = 50
 
@@ -36,6 +38,8 @@ class PlainIterate:
         self.v = [0.0 if mdp.actions(state) else mdp.reward(state) for state in mdp.states]
         self.coarse, self.swept = [0.0] * mdp.num_states, self.v
         self.side: Side | None = None
+        self.tolls: Sequence[float] | None = None
+        self.toll_leak, self.eliminates = 0.0, True
         self.actions = [min(mdp.actions(state), default=0) for state in mdp.states]
 
     def sweep(self) -> Sweep:
@@ -59,13 +63,18 @@ class PlainIterate:
         )
 
     def improve(self, sweep: Sweep, wanted: float) -> None:
-        if len(self.acting) > ELIMINATION_STATES and self.mdp.rho < 1 and self.gamma < 1:
+        if not self.eliminates and self.mdp.has_adversary and self.gamma < 1:
             self.shift(min(sweep.low, 0) / (1 - self.gamma))  # sweeps are then safe from below
         self._evaluate()
 
     def shift(self, amount: float) -> None:
         for state in self.acting:
             self.v[state] += amount
+
+    def restart(self) -> None:
+        ends = set(self.mdp.states) - set(self.acting)
+        self.actions = approach(self.mdp, moves_of(self.mdp), ends, self.actions)
+        self._evaluate()
 
     def refine(self, side: Side) -> None:
         if not self.side:
@@ -97,6 +106,45 @@ class PlainIterate:
         return Check(residual, excess, size, switched, unproved, faint)
 
     def approach(self, check: Check) -> None:
+        self._evaluate()
+
+    def charge(self, tolls: Vector, leak: float) -> None:
+        self.tolls, self.toll_leak = tolls, leak
+
+    def weigh(self, groups: Sequence[int] | None) -> Weighing:
+        assert self.tolls
+        self.toll_leak = 0.0
+        levels = [coarse + fine for coarse, fine in zip(self.coarse, self.v, strict=True)]
+        for state in self.acting:
+            coarse, fine = _add_exactly(self.coarse[state], self.v[state])
+            moved, rest = _add_exactly(coarse, -levels[groups[state]] if groups else 0.0)
+            self.coarse[state], self.v[state] = _add_exactly(moved, rest + fine)
+        steps, residual, rounding, switched = defaultdict[int, list[float]](list), 0.0, 0.0, 0
+        for state in self.acting:
+            each = {action: self._advantage(state, action) for action in self.mdp.actions(state)}
+            chosen = kept = self.actions[state]
+            for action, (bound, bonus, _, _) in each.items():
+                chosen = action if bound - bonus > each[chosen].bound else chosen
+            low, high = (
+                each[chosen].bound - each[chosen].bonus,
+                max(a.bound + a.bonus for a in each.values()),
+            )
+            if not math.isfinite(high - low):
+                raise ModelError(OVERFLOW)
+            steps[groups[state] if groups else 0] += (
+                self.tolls[state] + low,
+                self.tolls[state] + high,
+            )
+            residual, rounding = max(residual, abs(each[chosen].bound)), max(rounding, high - low)
+            self.actions[state], switched = chosen, switched + (chosen != kept)
+        ends = {group: (min(own), max(own)) for group, own in steps.items()}
+        slack = 2.0**-51 * max((abs(low) + abs(high) for low, high in ends.values()), default=0)
+        bound = max((high - low for low, high in ends.values()), default=0) + slack
+        gains = array("d", (ends.get(group, [0.0])[0] for group in groups or [0] * len(self.v)))
+        size = max((abs(self.coarse[state]) for state in self.acting), default=0.0)
+        return Weighing(gains, bound, residual, rounding + slack, switched, size)
+
+    def balance(self, weighing: Weighing, wanted: float) -> None:
         self._evaluate()
 
     def widen(self, negligible: float, radius: float) -> None:
@@ -150,13 +198,10 @@ class PlainIterate:
             spread += chance * apart
             paid += chance * abs(reward)
         worst, worst_spread = min(steps)
-        own = paid + (1 - gamma) * abs(value)
+        toll = self.tolls[state] + self.toll_leak * value if self.tolls else (1 - gamma) * value
+        own = paid + abs(toll)
         terms = own + gamma * with_adversary(mdp.rho, worst_spread, spread)
-        bound = (
-            pay(mdp, (state, action))
-            - (1 - gamma) * value
-            + gamma * with_adversary(mdp.rho, worst, average)
-        )
+        bound = pay(mdp, (state, action)) - toll + gamma * with_adversary(mdp.rho, worst, average)
         bound += sign * (rounding * own + least)
         bonus = (
             min(share * (abs(value) + terms), most)
@@ -179,16 +224,18 @@ class PlainIterate:
         return residual if abs(residual) > bonus / 4 else 0.0  # or its rounding would spread
 
     def _evaluate(self) -> None:
-        if len(self.acting) <= ELIMINATION_STATES:
-            for _ in range(ADVERSARY_ROUNDS):  # the adversary's own policy iteration
-                replies = self._replies()
-                self._eliminate(replies)
-                if replies == self._replies():
-                    return
-            return
-        for count in range(SWEEPS_PER_ROUND):
-            for state in self.acting[:: -1 if count % 2 else 1]:
-                self.v[state] += self._residual(state)
+        for _ in range(ADVERSARY_ROUNDS if self.eliminates else 0):  # its own policy iteration
+            replies = self._replies()
+            self.eliminates = self._eliminate(replies)
+            if self.eliminates and replies == self._replies():
+                return
+            if not self.eliminates:
+                break
+        step = 0.75 if self.tolls else 1.0  # less than a whole one settles a periodic chain too
+        for count in range(0 if self.eliminates else SWEEPS_PER_ROUND):
+            changes = ((s, self._residual(s)) for s in self.acting[:: -1 if count % 2 else 1])
+            for state, change in list(changes) if self.tolls else changes:
+                self.v[state] += step * change
 
     def _replies(self) -> dict[int, int]:
         """The successor that the adversary prefers in each state."""
@@ -197,37 +244,22 @@ class PlainIterate:
                 (t for _, t in self.mdp.transitions(state, self.actions[state])),
                 key=lambda successor: math.fsum(self._differences(state, successor)),
             )
-            for state in (self.acting if self.mdp.rho < 1 else ())
+            for state in (self.acting if self.mdp.has_adversary else ())
         }
 
-    def _eliminate(self, replies: dict[int, int]) -> None:
-        """Solve for the policy's utilities by taking the states out one at a time.
-
-        Each state's correction is its residual plus a mix of the others', and the leak is the share
-        that goes to none. Dividing by the sum of what leaves a state, instead of by one minus what
-        stays, avoids all cancellation (Grassmann, Taksar and Heyman).
-        """
-        leak, residual = len(self.v), len(self.v) + 1  # two more columns
-        solved: dict[int, dict[int, float]] = {}
-        for state in self.acting:
-            row = defaultdict[int, float](float)
-            row[leak], row[residual] = 1 - self.gamma or LEAST_LEAK, self._residual(state)
+    def _eliminate(self, replies: dict[int, int]) -> bool:
+        rates = {state: defaultdict[int, float](float) for state in self.acting}
+        for state, row in rates.items():
             for chance, successor in self.mdp.transitions(state, self.actions[state]):
                 row[successor] += self.gamma * self.mdp.rho * chance
             if replies:
                 row[replies[state]] += self.gamma * (1 - self.mdp.rho)
-            for earlier, its in solved.items():
-                if rate := row.pop(earlier, 0.0):
-                    for column, value in its.items():
-                        row[column] += rate * value
-            row.pop(state, None)
-            outflow = math.fsum(value for column, value in row.items() if column != residual)
-            solved[state] = {column: value / outflow for column, value in row.items()}
-        corrections = [0.0] * (leak + 1) + [1.0]
-        for state in reversed(self.acting):
-            for column, value in solved[state].items():
-                corrections[state] += value * corrections[column]
-            self.v[state] += corrections[state]
+        residuals = {state: self._residual(state) for state in self.acting}
+        leak = LEAST_DAMPING if self.tolls else 1 - self.gamma or TINIEST_LEAK
+        corrections = eliminate(rates, residuals, leak, ELIMINATION_WORK + 50 * len(rates))
+        for state, correction in (corrections or {}).items():
+            self.v[state] += correction
+        return corrections is not None
 
 
 def _add_exactly(a: float, b: float) -> tuple[float, float]:

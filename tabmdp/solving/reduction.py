@@ -7,39 +7,20 @@ added terminal for staying forever. The place's other states just lead to it.
 
 from array import array
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any
 
 from ..backends import choose
 from ..pure import MDP
 from ..pure.guards.fates import Fate, resting_moves, resting_places
 from ..pure.guards.graph import approach, moves_of, owners, successors
-from ..pure.storage.rows import Rows
 from ..pure.storage.sources import Outcome, Table
 
 
-def restrict(mdp: MDP, policy: Sequence[int]) -> MDP:
-    """The model in which the policy's actions are the only ones."""
-    found = [mdp.rows.find(state, action) for state, action in enumerate(policy)]
-    kept = [row for row in found if row is not None]
-    first_row = [0]
-    for row in found:
-        first_row.append(first_row[-1] + (row is not None))
-    arrays: dict[str, Any] = vars(mdp.rows) | {
-        "first_row": first_row,
-        "actions": [mdp.rows.actions[row] for row in kept],
-        "action_rewards": [mdp.rows.action_reward(row) for row in kept],
-        "distribution": [mdp.rows.distribution[row] for row in kept],
-    }
-    return replace(mdp, rows=Rows.of(**arrays))
-
-
 class Reduced:
-    def __init__(self, mdp: MDP, fates: bytes) -> None:
-        self.original, self.fates = mdp, fates
+    def __init__(self, mdp: MDP, fates: bytes, rest: Sequence[float] | None = None) -> None:
+        self.original, self.fates, self.rest = mdp, fates, rest
         moves = moves_of(mdp)
         self.resting, self.place = resting_moves(mdp, moves), list(mdp.states)
-        for loop in resting_places(mdp, moves) if mdp.rho > 0 else ():
+        for loop in resting_places(mdp, moves) if mdp.has_chance else ():
             home = min(owners(loop))
             for state in owners(loop):
                 self.place[state] = home
@@ -67,9 +48,8 @@ class Reduced:
             for move in self.origins[state]
         ]
         if self.fates[state] == Fate.RESTING:
-            rows.append(
-                [(1.0, mdp.num_states if self.place[state] == state else self.place[state], 0.0)]
-            )
+            stays = (1.0, mdp.num_states, self.rest[state] if self.rest else 0.0)
+            rows.append([stays if self.place[state] == state else (1.0, self.place[state], 0.0)])
         return dict(enumerate(rows))
 
     def values(self, reduced: Sequence[float], gaining: float) -> "array[float]":
@@ -78,12 +58,13 @@ class Reduced:
         pairs = zip(self.fates, self.place, strict=True)
         return array("d", (infinite.get(fate, reduced[home]) for fate, home in pairs))
 
-    def policy(self, reduced: Sequence[int]) -> list[int]:
+    def policy(self, reduced: Sequence[int], staying: Sequence[int] | None = None) -> list[int]:
         """Rest, unless the place has a way out to take: then head for that."""
         policy = [min(self.original.actions(state), default=0) for state in self.original.states]
         chosen = {
             moves[a] for moves, a in zip(self.origins, reduced, strict=False) if a < len(moves)
         }
-        for state, action in [*sorted(self.resting, reverse=True), *chosen]:
+        resting = [(s, a) for s, a in self.resting if staying is None or staying[s] == a]
+        for state, action in [*sorted(resting, reverse=True), *chosen]:
             policy[state] = action
         return approach(self.original, self.resting, owners(chosen), policy)

@@ -16,9 +16,9 @@ from .undiscounted import prove_undiscounted
 
 class Solution(NamedTuple):
     utilities: Vector
-    policy: list[int]
+    policy: Sequence[int]
     bounds: Vector
-    places: Sequence[int] | None  # at γ = 1, a label shared by states that can be toured for free
+    gains_forever: bool  # in some state
     ties_broken: bool
 
 
@@ -26,12 +26,14 @@ def utilities_of(
     mdp: MDP, problem: Problem, gamma: float, goal: Goal, start: Sequence[float] | None = None
 ) -> Solution:
     """The policy is within its bounds wherever the utilities are finite."""
-    places, unbroken = None, True
+    gaining, unbroken = False, True
     if gamma < 1:
         proof, unbroken = prove_discounted(problem, gamma, goal, start)
     else:
-        proof, places = prove_undiscounted(mdp, problem, goal, start)
-    return Solution(proof.values, problem.actions(proof.policy), proof.bounds, places, not unbroken)
+        proof, gaining = prove_undiscounted(mdp, problem, goal, start)
+    return Solution(
+        proof.values, problem.actions(proof.policy), proof.bounds, gaining, not unbroken
+    )
 
 
 def optimum_of(
@@ -40,7 +42,7 @@ def optimum_of(
     solution = utilities_of(mdp, problem, gamma, goal, start)
     if problem.survey.transitions <= SMALL and not solution.ties_broken:
         solution = _with_the_tie_rule(mdp, problem, gamma, goal, solution)
-    if gamma == 1 and math.inf in solution.utilities:
+    if solution.gains_forever:
         return solution._replace(policy=steer_to_gains(mdp, solution.utilities, solution.policy))
     return solution
 
@@ -52,7 +54,7 @@ def _with_the_tie_rule(
     # From a finite state, a move that can reach +∞ also risks −∞.
     values = array("d", [-math.inf if math.isinf(u) else u for u in solution.utilities])
     policy = problem.greedy(values, gamma)
-    if policy == solution.policy:
+    if list(policy) == list(solution.policy):
         return solution
     try:
         followed = utilities_of(mdp, problem.restricted(policy)[0], gamma, goal.aside())

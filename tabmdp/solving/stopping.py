@@ -44,10 +44,10 @@ class Goal:
         absolute, relative, finest, _ = self.accuracy
         return self.tolerance or min(relative * size, max(absolute, finest * size))
 
-    def report(self, iterate: Iterate, bound: float | None = None) -> None:
+    def report(self, iterate: Iterate | None, bound: float | None = None) -> None:
         """One more round is over. Without a new bound, the last one stands."""
         self.rounds, self.bound = self.rounds + 1, self.bound if bound is None else bound
-        if self.checkpoint:
+        if self.checkpoint and iterate:
             self.checkpoint(iterate)
         if self.progress:
             self.progress(self.rounds, self.bound)

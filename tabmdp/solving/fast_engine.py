@@ -1,0 +1,165 @@
+"""The C backend's rounds of policy iteration. Nothing here bears on a proof, only on speed."""
+
+import math
+from collections.abc import Sequence
+
+from ..accel.engine import Engine
+from .interface import LEAST_DAMPING, TINIEST_LEAK, Check, Choices, Side, Sweep, Vector, Weighing
+from .methods import STALLED, Jacobi, Method, Request, Size, first_that_holds, methods_for
+
+MANY_ACTIONS = 12  # per state, beyond which more sweeps cost more than they bring
+NEARLY_EXACT = 1e-3  # a reduction of the residual
+
+
+class FastIterate:
+    def __init__(self, engine: Engine, gamma: float, size: Size, used: list[str]) -> None:
+        self.engine, self.gamma, self.size, self.used = engine, gamma, size, used
+        self.methods = methods_for(engine, size)
+        self.leak = 1 - gamma or TINIEST_LEAK
+        self.damping = 0.01  # the leak for the average
+        self.few_actions = size.rows <= MANY_ACTIONS * size.states
+        self.cold = True  # whether v has yet to start from below
+        self.record, self.idle = math.inf, 0  # the residual that last halved, and the rounds since
+
+    def improve(self, sweep: Sweep, wanted: float) -> None:
+        if not max(sweep.high, -sweep.low) > 0:
+            return
+        residual = max(sweep.high, -sweep.low) if sweep.fixed else sweep.high - sweep.low
+        request = self._request(residual, sweep.switched, wanted / 2)
+        if isinstance(method := first_that_holds(self.methods), Jacobi):
+            self._run(
+                method,
+                request._replace(
+                    reduction=min(request.reduction, max(request.unsettled, wanted / 2))
+                ),
+            )
+            return
+        if self.cold and self.gamma < 1:  # from below, a sweep keeps the best news that reaches it
+            self.engine.shift(min(sweep.low, 0) / max(1 - self.gamma, 1e-4))
+        self.cold = False
+        if self.few_actions and sweep.switched and wanted < NEARLY_EXACT:
+            self._spread_news(jacobi=self.size.sharing >= 2 and self.idle < STALLED)
+        self._evaluate(request)
+
+    def approach(self, check: Check) -> None:
+        request = self._request(check.residual, check.switched, 1 / check.excess / 4)
+        if check.switched and self.gamma * self.size.rows > self.size.states:
+            self._spread_news(jacobi=False)
+        self._evaluate(request)
+
+    def balance(self, weighing: Weighing, wanted: float) -> None:
+        # The leak must be small beside the rate at which the chain mixes, yet the smaller it is,
+        # the harder the inexact methods find it.
+        request = self._request(
+            min(weighing.bound, weighing.residual), weighing.switched, wanted / 2
+        )
+        if self.idle:
+            self.damping = max(self.damping / 30, LEAST_DAMPING)
+        leak = LEAST_DAMPING if first_that_holds(self.methods).exact else self.damping
+        self._evaluate(request._replace(leak=leak))
+
+    def restart(self) -> None:
+        self._leave_jacobi()
+        self.engine.head_for_ends()
+        request = Request(NEARLY_EXACT, self.leak, 0.0, 0)
+        first = self._correct(request)
+        for _ in range(STALLED):
+            if first_that_holds(self.methods).exact and not self.engine.has_adversary:
+                return
+            if self._correct(request) <= first * NEARLY_EXACT:
+                return
+
+    def _request(self, residual: float, switched: float, wanted: float) -> Request:
+        self.record, self.idle = (
+            (residual, 0) if residual < self.record / 2 else (self.record, self.idle + 1)
+        )
+        # While the policy still changes, an exact evaluation is wasted. The methods measure the
+        # residual in a norm of their own, so ask for more whenever the last request fell short.
+        unsettled = (switched + 1) / self.size.states
+        roughest = NEARLY_EXACT if self.idle > STALLED else 0.1 if self.few_actions else 0.01
+        reduction = max(min(roughest, 10 * unsettled), wanted / 10 ** min(self.idle, 6))
+        return Request(reduction, self.leak, unsettled, self.idle)
+
+    def _spread_news(self, jacobi: bool) -> None:
+        """More Bellman sweeps, so that a better action is felt beyond its neighbours."""
+        if (
+            self.size.rows <= self.size.states
+            or getattr(self.methods[0], "ordered", False) is False
+        ):
+            return
+        # Only Jacobi's sweep gains from shared rows; only Gauss-Seidel's carries news a long way.
+        if jacobi:
+            for _ in range(6 if self.engine.has_adversary else 3):
+                self.engine.sweep()
+        else:
+            self.engine.relax(backwards=False)
+            self.engine.relax(backwards=True)
+
+    def _evaluate(self, request: Request) -> None:
+        first = self._correct(request)
+        # Switching both sides at once can cycle. So after a while, the agent waits for the reply.
+        switched = request.unsettled > 1 / self.size.states
+        waits = self.engine.has_adversary and switched and self.idle > 2
+        for _ in range(2 * STALLED if waits else 0):
+            if self._correct(request) <= first * request.reduction:
+                return
+
+    def _correct(self, request: Request) -> float:
+        """An exact method that gives up has done nothing, so the next one takes the round."""
+        method = first_that_holds(self.methods)
+        residual = self._run(method, request)
+        retries = method.given_up and method.exact and method is not self.methods[-1]
+        return self._correct(request) if retries else residual
+
+    def _run(self, method: Method, request: Request) -> float:
+        residual = method.correct(request)
+        if not (method.exact and method.given_up) and type(method).__name__ not in self.used:
+            self.used.append(type(method).__name__)
+        if method.given_up:
+            self.record, self.idle = math.inf, 0
+        return residual
+
+    def _leave_jacobi(self) -> None:
+        """It leaves a constant to the proof for all states at once, so only that can use it."""
+        if isinstance(first := self.methods[0], Jacobi) and not first.given_up:
+            first.renumber()
+            first.given_up = True
+
+    def refine(self, side: Side) -> None:
+        self._leave_jacobi()
+        self.record, self.idle = math.inf, 0
+        self.engine.refine(side)
+
+    def sweep(self) -> Sweep:
+        report = self.engine.sweep()
+        return Sweep(*(getattr(report, name) for name in Sweep._fields))
+
+    def check(self) -> Check:
+        report = self.engine.check()
+        return Check(*(getattr(report, name) for name in Check._fields))
+
+    def charge(self, tolls: Vector, leak: float) -> None:
+        self.engine.charge(tolls, leak)
+
+    def weigh(self, groups: Sequence[int] | None) -> Weighing:
+        gains, report = self.engine.weigh(groups)
+        return Weighing(gains, *(getattr(report, name) for name in Weighing._fields[1:]))
+
+    def shift(self, amount: float) -> None:
+        self.engine.shift(amount)
+
+    def widen(self, negligible: float, radius: float) -> None:
+        self.engine.widen(negligible, radius)
+
+    def break_ties(self, terms: float, widest: float) -> float:
+        return self.engine.break_ties(terms, widest)
+
+    def set_values(self, values: Sequence[float]) -> None:
+        self.cold, self.record = False, math.inf
+        self.engine.set_values(values)
+
+    def values(self) -> Vector:
+        return self.engine.values()
+
+    def policy(self) -> Choices:
+        return self.engine.rows()
