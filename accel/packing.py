@@ -6,14 +6,18 @@ from itertools import accumulate
 from typing import Any
 
 from ..pure.errors import ModelError
+from ..pure.model import MDP
 from ..pure.storage import building
+from ..pure.storage.names import Names
 from ..pure.storage.packing import MAX_ENTRIES, SUM_TOLERANCE, Frame, tidy_rows
+from ..pure.storage.restoring import repack
 from ..pure.storage.rows import TYPE_CODES, Rows
 from ..pure.storage.sources import Lattice, Source, Table
 from .binding import pointer, storage_of
 from .native import BadStateError, Pointer, ffi, lib, run
 
 TABLE_CODES = dict(zip(Table._fields, "iiqqiddd", strict=True))
+MAX_SHARING, FEW_ENTRIES = 8, 2**20  # how far faulty rows may unshare, unless they stay few
 
 
 def pack(source: Source, frame: Frame) -> Rows:
@@ -26,12 +30,12 @@ def pack(source: Source, frame: Frame) -> Rows:
     room = {
         "first_row": num_states + 1,
         "actions": max_rows,
-        "action_rewards": max_rows * reader.pays,
+        "action_rewards": max_rows if reader.pays else 0,
         "distribution": max_rows,
         "first_entry": max_rows + 1,
         "successors": max_entries,
         "probabilities": max_entries,
-        "transition_rewards": max_entries * reader.pays_transitions,
+        "transition_rewards": max_entries if reader.pays_transitions else 0,
     }
     # C fills fresh `bytes` before anyone else sees them, which saves a copy. Pages that shared
     # rows leave untouched cost nothing.
@@ -51,12 +55,12 @@ def pack(source: Source, frame: Frame) -> Rows:
     used = {
         "first_row": num_states + 1,
         "actions": packed.num_rows,
-        "action_rewards": packed.num_rows * packed.has_action_rewards,
+        "action_rewards": packed.num_rows if packed.has_action_rewards else 0,
         "distribution": packed.num_rows,
         "first_entry": packed.num_distributions + 1,
         "successors": packed.num_entries,
         "probabilities": packed.num_entries,
-        "transition_rewards": packed.num_entries * packed.has_transition_rewards,
+        "transition_rewards": packed.num_entries if packed.has_transition_rewards else 0,
     }
     arrays = {name: _trimmed(buffers[name], size) for name, size in used.items()}
     rows = Rows.of(frame.num_actions, rewards=frame.rewards, terminal=frame.terminal, **arrays)
@@ -65,6 +69,23 @@ def pack(source: Source, frame: Frame) -> Rows:
 
 
 build_mdp = partial(building.build_mdp, pack=pack)
+
+
+def restore_mdp(rows: Rows, start: building.Start, names: Names) -> MDP:
+    """The twin of `pure.storage.restoring.restore_mdp`. It keeps sound rows without a copy."""
+    if _is_canonical(rows):
+        return building.model_of(rows, start, names)
+    limit = max(MAX_SHARING * (len(rows.successors) + len(rows.actions)), FEW_ENTRIES)
+    return repack(rows, start, names, build_mdp, limit)
+
+
+def _is_canonical(rows: Rows) -> bool:
+    """Whether the arrays are just as packing leaves them, and so need no other check."""
+    try:
+        storage = storage_of(rows)
+    except ModelError:
+        return False
+    return bool(run(lib.tm_is_canonical, storage.struct, rows.num_actions))
 
 
 def _fresh(size: int, code: str) -> Any:

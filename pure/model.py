@@ -123,6 +123,10 @@ class MDP(Drawable):
     def action_names(self) -> Sequence[Hashable] | None:
         return self.names.actions
 
+    @property
+    def has_adversary(self) -> bool:
+        return self.rho < 1
+
     def with_adversary(self, rho: float) -> "MDP":
         """The same world, where an adversary picks the worst successor with probability 1 − ρ."""
         if not isinstance(rho, Real) or not 0 <= rho <= 1:

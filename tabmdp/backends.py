@@ -4,7 +4,7 @@ from functools import cache
 
 from . import pure
 from .pure import ModelError
-from .pure.storage import building
+from .pure.storage import building, restoring
 
 BACKENDS = ("auto", "pure", "accel")
 
@@ -16,6 +16,7 @@ class Backend:
     compiled = False
     textbook = pure
     build_mdp = staticmethod(building.build_mdp)
+    restore_mdp = staticmethod(restoring.restore_mdp)
 
 
 def choose(name: str = "auto") -> Backend:
@@ -46,5 +47,6 @@ def _accelerated() -> Backend:
         compiled = True
         textbook = accel
         build_mdp = staticmethod(packing.build_mdp)
+        restore_mdp = staticmethod(packing.restore_mdp)
 
     return Accelerated()

@@ -46,7 +46,7 @@ def at_lines(lines: Iterable[int], fault: object) -> ModelError:
     numbers = sorted(set(lines))
     more = f" and {len(numbers) - LISTED:,} more" if len(numbers) > LISTED else ""
     where = ", ".join(map(str, numbers[:LISTED])) + more
-    return ModelError(f"line{'s' * (len(numbers) > 1)} {where}: {fault}")
+    return ModelError(f"{'lines' if len(numbers) > 1 else 'line'} {where}: {fault}")
 
 
 def decoded(data: bytes, errors: str = "strict") -> str:

@@ -3,14 +3,14 @@
 import pytest
 
 import tabmdp
-from tabmdp import extras
+from tabmdp import backends
 
 
 @pytest.fixture(params=["c", "python"])
-def reader(request, monkeypatch):
-    """Runs a test with the C readers, and again as if the extension were missing."""
+def packer(request, monkeypatch):
+    """Runs a test with the checks and packing in C, and again as if the extension were missing."""
     if request.param == "python":
-        monkeypatch.setattr(extras, "why_no_accel", lambda: "left out by the test")
+        monkeypatch.setattr(backends, "why_no_accel", lambda: "left out by the test")
 
 
 def loaded(folder, name, content):

@@ -5,13 +5,11 @@ import random
 
 import exact
 import pytest
-from file_helpers import contents, loaded, reader, round_trip, utilities  # noqa: F401
-from models import go, model, random_model, shared
+from file_helpers import contents, loaded, round_trip, utilities
+from models import go, model, random_model
 
 import tabmdp
 from tabmdp import ModelError
-
-pytestmark = pytest.mark.usefixtures("reader")
 
 HEADER = "state,action,next_state,probability,reward\n"
 ROWS = """high,search,high,0.75,2
@@ -139,12 +137,19 @@ def test_other_numbers_are_names(tmp_path, names):
     assert loaded(tmp_path, "a.csv", text).state_names == names
 
 
-@pytest.mark.parametrize("name", ["riverswim", "machine_replacement"])
-def test_files_from_elsewhere(name):
-    path, states = shared(f"outside/{name}_mdp.csv"), {}
-    for s, a, t, p, r in list(csv.reader(path.read_text().splitlines()))[1:]:
-        states.setdefault(int(s), {}).setdefault(int(a), []).append((float(p), int(t), float(r)))
-    truth = exact.solve(model(*states.values()), 0.9)
+def test_a_table_with_the_headings_of_other_solvers(tmp_path):
+    """A chain in which swimming upstream mostly fails, but pays at the far end."""
+    states = [
+        {0: [(1.0, max(s - 1, 0), 5.0 if s == 0 else 0.0)]}
+        | {1: [(0.75, s, 0.0), (0.25, min(s + 1, 4), 1e4 if s == 4 else 0.0)]}
+        for s in range(5)
+    ]
+    with (path := tmp_path / "chain.csv").open("w", newline="") as file:
+        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+        writer.writerow(["idstatefrom", "idaction", "idstateto", "probability", "reward"])
+        for s, choices in enumerate(states):
+            writer.writerows((s, a, t, p, r) for a in choices for p, t, r in choices[a])
+    truth = exact.solve(model(*states), 0.9)
     assert utilities(tabmdp.load(path)) == pytest.approx(truth)
 
 

@@ -8,13 +8,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from file_helpers import contents, loaded, reader, round_trip, utilities  # noqa: F401
+from file_helpers import contents, loaded, packer, round_trip, utilities  # noqa: F401
 from models import CASES, ROOT, go, model, random_model
 
 import tabmdp
 from tabmdp import ModelError, worlds
 
-pytestmark = pytest.mark.usefixtures("reader")
+pytestmark = pytest.mark.usefixtures("packer")
 
 LAB = "2\n1\n0\n0.75\n0\n0.25\n0\n1 0\n0\n-1 5\n1\n"
 MAP = "noise = 0.1\nstep_reward = -0.5\ngamma = 0.9\nG = 10\n\nS . G\n. # -\n"

@@ -1,7 +1,6 @@
-"""Damaged files give a model or a ModelError, and the same one with and without the C readers."""
+"""Damaged files give a model or a ModelError, and the same one with and without the C extension."""
 
 import random
-import struct
 
 import pytest
 from file_helpers import contents, loaded
@@ -10,8 +9,7 @@ from test_csv import CLEAN, HEADER
 from test_files import LAB, MAP, tampered
 
 import tabmdp
-from tabmdp import extras
-from tabmdp.accel.reading import scan_numbers
+from tabmdp import backends
 from tabmdp.formats.policies import parse_any_policy
 from tabmdp.formats.results import to_csv, to_json
 
@@ -30,12 +28,12 @@ def damaged(text, rng):
 
 
 def both_ways(monkeypatch, read):
-    """Either the same model, or a refusal from each."""
+    """Either the same model, or the same refusal."""
     fast = outcome(lambda: contents(read()))
     with monkeypatch.context() as patch:
-        patch.setattr(extras, "why_no_accel", lambda: "left out by the test")
+        patch.setattr(backends, "why_no_accel", lambda: "left out by the test")
         slow = outcome(lambda: contents(read()))
-    assert fast == slow or type(fast) is type(slow) is str
+    assert fast == slow
     return type(fast)
 
 
@@ -69,7 +67,7 @@ def test_altered_arrays(tmp_path, monkeypatch):
         change = {name: values[: len(values) - (rng.random() < 0.1)]}
         found = outcome(tampered, tmp_path, change)
         with monkeypatch.context() as patch:
-            patch.setattr(extras, "why_no_accel", lambda: "left out by the test")
+            patch.setattr(backends, "why_no_accel", lambda: "left out by the test")
             assert type(outcome(tampered, tmp_path, change)) is type(found)
 
 
@@ -80,15 +78,3 @@ def test_damaged_policies(tmp_path):
         for _ in range(500):
             policy = outcome(parse_any_policy, damaged(text, rng), mdp)
             assert type(policy) is str or (policy[0] in (0, 1) and policy[1] in (0, 2))
-
-
-def test_c_reads_numbers_to_the_same_bits_as_python():
-    rng = random.Random(0)
-    words = ["-0", "+.5", "5.", "9007199254740993", "4503599627370497.5", "1e-400", "1e400", "0e99"]
-    for _ in range(20_000):
-        digits = str(rng.randrange(10 ** rng.randint(1, 22)))
-        at = rng.randint(0, len(digits))
-        words.append(f"{digits[:at]}.{digits[at:]}{rng.choice(['', f'e{rng.randint(-30, 30)}'])}")
-        words.append(repr(rng.random() ** 9))
-    assert bytes(scan_numbers(" ".join(words))) == struct.pack(f"{len(words)}d", *map(float, words))
-    assert [scan_numbers(word) for word in (".", "-", "1e", "1e+", "1.2.3", "0x1")] == [None] * 6

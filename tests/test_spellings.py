@@ -3,15 +3,13 @@
 import random
 
 import pytest
-from file_helpers import contents, loaded, reader, round_trip, utilities  # noqa: F401
+from file_helpers import contents, loaded, round_trip, utilities
 from models import ROOT, go, model
 from test_csv import CLEAN, HEADER, ROWS
 from test_files import LAB, MAP
 
 import tabmdp
 from tabmdp import ModelError
-
-pytestmark = pytest.mark.usefixtures("reader")
 
 TWO_TABLES = "a,rest,a,1,1\na,walk,a,1,2\n"
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any
 
@@ -34,7 +35,12 @@ def build_mdp(
     names = Names(state_names, action_names)
     rewards = _state_rewards(rewards, num_states, names)
     rows = pack(source, Frame(num_actions, rewards, _terminal_flags(terminal, num_states), names))
-    mdp = MDP(rows, _start(start, num_states), names, gamma=gamma, shape=shape, added_end=added_end)
+    return replace(model_of(rows, start, names), gamma=gamma, shape=shape, added_end=added_end)
+
+
+def model_of(rows: Rows, start: Start, names: Names) -> MDP:
+    """The model with these rows, which packing has left so. Only the start is still to check."""
+    mdp = MDP(rows, _start(start, len(rows.rewards)), names)
     for _, state in mdp.starts():
         if mdp.is_wall(state):
             raise ModelError(f"the start, {names.state(state)}, has no actions and is not terminal")

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain
+from operator import ne
 from typing import Any
 
 # Each array's `struct` type code, in the order of the fields of `Rows`.
@@ -88,6 +89,11 @@ class Rows:
         paid = self.transition_rewards[self.entries(row)]
         rewards = paid if any(paid) else [self.action_reward(row)] * len(transitions)
         return [(*move, reward) for move, reward in zip(transitions, rewards, strict=True)]
+
+    @cached_property
+    def has_actions(self) -> bytes:
+        """[state] 0 for a terminal or a wall, and else 1."""
+        return bytes(map(ne, self.first_row, self.first_row[1:]))
 
     @cached_property
     def smallest_reward(self) -> float:

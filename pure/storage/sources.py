@@ -2,8 +2,11 @@
 
 import math
 from array import array
+from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from itertools import accumulate
+from typing import Any, NamedTuple
 
 Outcome = tuple[float, int, float]  # probability, successor, reward
 
@@ -36,6 +39,26 @@ class Table(NamedTuple):
             first_row.append(len(actions))
         begins, ends = bounds[:-1], bounds[1:]
         return cls(first_row, actions, begins, ends, successors, probabilities, (), rewards)
+
+    @classmethod
+    def of_rows(cls, counts: Iterable[int], *fields: Any) -> "Table":
+        """From the number of rows that each state has, and the fields from `actions` on."""
+        return cls(array("i", accumulate(counts, initial=0)), *fields)
+
+    @classmethod
+    def of_transitions(
+        cls, num_states: int, states: Sequence[int], actions: Sequence[int], *outcomes: Any
+    ) -> "Table":
+        """From columns in any order. `outcomes` are the successors, probabilities and rewards."""
+        width = max(actions, default=0) + 1
+        pairs = [state * width + action for state, action in zip(states, actions, strict=True)]
+        order, lengths = sorted(range(len(pairs)), key=pairs.__getitem__), Counter(pairs)
+        rows = sorted(lengths)
+        bounds = array("q", accumulate(map(lengths.__getitem__, rows), initial=0))
+        successors, chances, rewards = ([column[i] for i in order] for column in outcomes)
+        first_row = [bisect_left(rows, state * width) for state in range(num_states + 1)]
+        taken = [pair % width for pair in rows]
+        return cls(first_row, taken, bounds[:-1], bounds[1:], successors, chances, (), rewards)
 
     @property
     def num_states(self) -> int:

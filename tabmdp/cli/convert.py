@@ -5,8 +5,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
 from ..files import check_writable
-from ..formats import SUFFIXES, model_suffix, save
-from ..pure import MDP
+from ..formats import SUFFIXES, output_format, save
 from ..pure.guards.checks import check_gamma
 from . import options
 
@@ -18,21 +17,11 @@ def convert(parser: ArgumentParser) -> None:
 
 
 def _run(arguments: Namespace) -> None:
-    suffix = model_suffix(arguments.output)
+    target = output_format(arguments.output)
     check_writable(arguments.output)
     mdp = options.model_from(arguments)
     if arguments.gamma is not None:
         mdp = replace(mdp, gamma=check_gamma(arguments.gamma))
     save(mdp, arguments.output)
-    if lost := _left_out(mdp, suffix):
+    if lost := target.left_out(mdp):
         print(f"tabmdp: {arguments.output} does not keep {', '.join(lost)}", file=sys.stderr)
-
-
-def _left_out(mdp: MDP, suffix: str) -> list[str]:
-    """What the model has that does not affect its utilities and has no place in the format."""
-    parts = {
-        "the names": (mdp.state_names or mdp.action_names) and suffix == ".mdp",
-        "the board": mdp.shape and suffix in (".mdp", ".csv"),
-        f"the usual gamma ({mdp.gamma})": mdp.gamma is not None and suffix in (".mdp", ".csv"),
-    }
-    return [part for part, lost in parts.items() if lost]

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..pure import MDP, ModelError
-from ..pure.storage.rows import TYPE_CODES, Rows
+from ..pure.storage.slicing import rows_of_policy
 from ..solving.solutions import Solution
 from .parts import Part, np, share
 
@@ -29,15 +29,13 @@ def gather(comm: Any, part: Part, values: Any, code: str, everywhere: bool = Fal
 
 def outline(comm: Any, part: Part, solution: Solution) -> MDP:
     """On the first rank; on the others it has no states."""
-    rows = part.mdp.rows
-    acts = gather(comm, part, np.diff(rows.first_row) > 0, "B").astype(bool)
-    arrays = dict.fromkeys(TYPE_CODES, b"") | {
-        "rewards": gather(comm, part, rows.rewards, "d").tobytes(),
-        "terminal": gather(comm, part, rows.terminal, "B").tobytes(),
-        "first_row": np.append(0, np.cumsum(acts)).astype("i").tobytes(),
-        "actions": gather(comm, part, solution.policy, "i")[acts].tobytes(),
-    }
-    shape, names = part.looks() if comm.rank == 0 else (None, part.mdp.names)
-    return Outline(
-        Rows.of(rows.num_actions, **arrays), 0, names, part.mdp.rho, part.mdp.gamma, shape
+    local = part.mdp.rows
+    rows = rows_of_policy(
+        local.num_actions,
+        gather(comm, part, local.rewards, "d"),
+        gather(comm, part, local.terminal, "B"),
+        gather(comm, part, memoryview(local.has_actions), "B"),
+        gather(comm, part, solution.policy, "i"),
     )
+    shape, names = part.describe() if comm.rank == 0 else (None, part.mdp.names)
+    return Outline(rows, 0, names, part.mdp.rho, part.mdp.gamma, shape)

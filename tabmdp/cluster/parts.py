@@ -10,18 +10,20 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..backends import choose
 from ..extras import require
 from ..files import FilePath, blaming
 from ..formats import archive, load
 from ..pure import MDP, ModelError
 from ..pure.guards.checks import check_count
-from ..pure.storage.names import Names
-from ..pure.storage.rows import TYPE_CODES, Rows
+from ..pure.storage.names import UNNAMED, Names
+from ..pure.storage.rows import TYPE_CODES
+from ..pure.storage.slicing import rows_of_states
 from ..worlds import catmouse
 
 np = require("numpy", "solving on MPI")
 
-Looks = tuple[tuple[int, ...] | None, Names]  # the whole model's shape and names
+Description = tuple[tuple[int, ...] | None, Names]  # the whole model's shape and names
 
 
 class Part(NamedTuple):
@@ -29,7 +31,7 @@ class Part(NamedTuple):
     numbers: Any  # [state] its number in the whole model
     own: range  # within `mdp`
     total: int  # states in the whole model
-    looks: Callable[[], Looks]  # only the first rank asks
+    describe: Callable[[], Description]  # only the first rank asks
     digest: Hashable = None  # of the whole model's contents, to tell whether the ranks have one
 
 
@@ -48,10 +50,10 @@ def load_part(source: MDP | FilePath, side: int | None, rank: int, ranks: int) -
     whole = source if isinstance(source, MDP) else load(source)  # text can only be read whole
     arrays = {name: np.asarray(getattr(whole.rows, name)) for name in TYPE_CODES}
     part = _cut(arrays, whole.num_actions, share(whole.num_states, rank, ranks))
-    looks = whole.shape, whole.names
+    description = whole.shape, whole.names
     mdp = replace(part.mdp, rho=whole.rho, gamma=whole.gamma)
     digest = tuple(hashlib.sha256(values).digest() for values in arrays.values())
-    return part._replace(mdp=mdp, looks=lambda: looks, digest=digest)
+    return part._replace(mdp=mdp, describe=lambda: description, digest=digest)
 
 
 def _of_cat_and_mouse(side: int, rank: int, ranks: int) -> Part:
@@ -76,12 +78,12 @@ def _of_archive(path: Path, rank: int, ranks: int) -> Part:
         actions = check_count("num_actions", header["num_actions"])
         part = _cut(arrays, actions, share(total, rank, ranks))
         codes = archive.read_array(file, "state_codes") if rank == 0 else None
-        looks = archive.describe(header, codes, total) if rank == 0 else (None, Names())
+        description = archive.describe(header, codes, total) if rank == 0 else (None, UNNAMED)
         digest = tuple(
             (member.filename, member.file_size, member.CRC) for member in file.infolist()
         )
         mdp = archive.with_settings(part.mdp, header)
-        return part._replace(mdp=mdp, looks=lambda: looks, digest=digest)
+        return part._replace(mdp=mdp, describe=lambda: description, digest=digest)
 
 
 def _mapped(path: Path, file: zipfile.ZipFile, name: str) -> Any:
@@ -98,55 +100,12 @@ def _mapped(path: Path, file: zipfile.ZipFile, name: str) -> Any:
 
 def _cut(arrays: Mapping[str, Any], num_actions: int, states: range) -> Part:
     """The rows of these states, renumbered and checked."""
-    total, offsets = len(arrays["rewards"]), arrays["first_row"][states.start : states.stop + 1]
-    rows = slice(offsets[0], offsets[-1])
-    used, distribution = np.unique(arrays["distribution"][rows], return_inverse=True)
-    begins = arrays["first_entry"][used]
-    lengths = arrays["first_entry"][used + 1] - begins
-    if (
-        offsets[0] < 0
-        or (used < 0).any()
-        or (begins < 0).any()
-        or lengths.sum() > len(arrays["successors"])
-    ):
-        raise ModelError("the arrays do not fit each other")
-    first_entry = np.append(0, np.cumsum(lengths))
-    entries = np.arange(first_entry[-1]) + np.repeat(begins - first_entry[:-1], lengths)
-    successors = arrays["successors"][entries]
-    if ((successors < 0) | (successors >= total)).any():
-        raise ModelError(f"a transition leads outside the states 0 to {total - 1}")
-
-    outside = successors[(successors < states.start) | (successors >= states.stop)]
-    numbers = np.union1d(outside, np.arange(states.start, states.stop))
-    before = int(np.searchsorted(numbers, states.start))
-    own, padding = (
-        range(before, before + len(states)),
-        (before, len(numbers) - before - len(states)),
-    )
-    # The others' states become terminals. A wall stays one, so that leading into it is refused.
-    acts = arrays["first_row"][numbers + 1] > arrays["first_row"][numbers]
-    acts[own.start : own.stop] = False
-    cut = {
-        "rewards": arrays["rewards"][numbers],
-        "terminal": arrays["terminal"][numbers] | acts,
-        "first_row": np.pad(offsets - offsets[0], padding, "edge"),
-        "actions": arrays["actions"][rows],
-        "action_rewards": arrays["action_rewards"][rows],
-        "distribution": distribution,
-        "first_entry": first_entry,
-        "successors": np.searchsorted(numbers, successors),
-        "probabilities": arrays["probabilities"][entries],
-        "transition_rewards": arrays["transition_rewards"][
-            entries if len(arrays["transition_rewards"]) else []
-        ],
-    }
-    cut = {name: np.asarray(cut.pop(name), code).tobytes() for name, code in TYPE_CODES.items()}
-    cut["terminal"] += b"\1"  # one more state, so that even an empty share has a start
-    cut["rewards"] += bytes(8)
-    cut["first_row"] += cut["first_row"][-4:]
+    rows, numbers = rows_of_states(arrays, num_actions, states)
     try:
-        mdp = archive.checked(Rows.of(num_actions, **cut), start=len(numbers))
+        mdp = choose().restore_mdp(rows, len(numbers) - 1, UNNAMED)
     except ModelError as fault:
         words = re.sub(r"(?<=state )\d+", lambda found: str(numbers[int(found[0])]), str(fault))
         raise ModelError(words) from None
-    return Part(mdp, np.append(numbers, total), own, total, lambda: (None, Names()))
+    first = int(np.searchsorted(numbers, states.start))
+    own = range(first, first + len(states))
+    return Part(mdp, numbers, own, len(arrays["rewards"]), lambda: (None, UNNAMED))

@@ -1,19 +1,55 @@
 """Models, results and policies in files. The suffix of a path chooses the format.
 
-Each format's module is imported when it is first needed, which keeps `import tabmdp` quick.
+A format of models is a module of this package and a line in `FORMATS`. The module is imported when
+it is first needed, which keeps `import tabmdp` quick.
 """
 
 from collections.abc import Iterable, Mapping, Sequence, Set
 from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple, Protocol, cast
 
 from ..arguments import check_model
-from ..files import FilePath, as_path, blaming, read_text, replacing, write_text
+from ..files import FilePath, as_path, blaming, read_text, write_text
 from ..pure import MDP, ModelError
 from ..pure.guards.checks import check_count
-from ..worlds import BUILT_IN, grid
-from . import lab
+from ..worlds import BUILT_IN
 
-SUFFIXES = ".mdp, .grid, .csv or .npz"
+
+class Codec(Protocol):
+    """What a format's module offers. `write` refuses a model whose utilities it would change."""
+
+    def read(self, path: Path) -> MDP: ...
+
+    def write(self, mdp: MDP, path: Path) -> None: ...
+
+
+class Format(NamedTuple):
+    module: str
+    drops: Sequence[str] = ()  # of "names", "board" and "gamma": what it has no place for
+    aliases: Sequence[str] = ()  # other suffixes that it reads
+
+    def codec(self) -> Codec:
+        return cast(Codec, import_module(f".{self.module}", __name__))
+
+    def left_out(self, mdp: MDP) -> list[str]:
+        """What this model would lose, in words."""
+        parts = {
+            "names": ("the names", bool(mdp.state_names or mdp.action_names)),
+            "board": ("the board", bool(mdp.shape)),
+            "gamma": (f"the usual gamma ({mdp.gamma})", mdp.gamma is not None),
+        }
+        return [words for words, present in map(parts.__getitem__, self.drops) if present]
+
+
+FORMATS = {
+    ".mdp": Format("lab", drops=["names", "board", "gamma"]),
+    ".grid": Format("maps"),
+    ".csv": Format("transitions", drops=["board", "gamma"], aliases=[".tsv"]),
+    ".npz": Format("archive"),
+}
+SUFFIXES = " or ".join(", ".join(FORMATS).rsplit(", ", 1))
 
 
 def load(source: FilePath) -> MDP:
@@ -25,31 +61,24 @@ def load(source: FilePath) -> MDP:
     if isinstance(source, str) and source in BUILT_IN:
         return BUILT_IN[source]()
     path = as_path(source)
-    suffix = path.suffix.lower()
     with blaming(path):
         if not path.exists():
             raise ModelError(f"no such file; the built-in worlds are {', '.join(BUILT_IN)}")
-        if suffix == ".npz":
-            from .archive import read_npz
-
-            return read_npz(path)
-        if suffix in (".csv", ".tsv"):
-            from .transitions import parse_csv
-
-            return parse_csv(read_text(path))
-        if suffix == ".grid":
-            return grid(read_text(path))
-        return (lab.parse_mdp if suffix == ".mdp" else _parse_unlabelled)(read_text(path))
+        for suffix, known in FORMATS.items():
+            if path.suffix.lower() in (suffix, *known.aliases):
+                return known.codec().read(path)
+        return _parse_by_content(read_text(path))
 
 
-def _parse_unlabelled(text: str) -> MDP:
+def _parse_by_content(text: str) -> MDP:
+    from .lab import parse_mdp
     from .sheets import NoHeaderError
     from .transitions import parse_csv
 
     with suppress(NoHeaderError):
         return parse_csv(text)
     try:
-        return lab.parse_mdp(text)
+        return parse_mdp(text)
     except ModelError as fault:
         raise ModelError(
             f"its suffix is not {SUFFIXES}, and it has no table's header; read as .mdp, {fault}"
@@ -60,30 +89,15 @@ def save(mdp: MDP, path: FilePath) -> None:
     """Write the model, completely or not at all. A format that cannot hold it says so."""
     if not isinstance(mdp, MDP):
         raise ModelError("save takes a model and then a path; for a result, use save_result")
-    path, suffix = as_path(path), model_suffix(path)
+    path, codec = as_path(path), output_format(path).codec()
     with blaming(path):
-        match suffix:
-            case ".mdp":
-                write_text(path, lab.format_mdp(mdp))
-            case ".grid":
-                from .maps import format_grid
-
-                write_text(path, [format_grid(mdp)])
-            case ".csv":
-                from .transitions import format_csv
-
-                write_text(path, format_csv(mdp))
-            case ".npz":
-                from .archive import write_npz
-
-                with replacing(path) as file:
-                    write_npz(mdp, file)
+        codec.write(mdp, path)
 
 
-def model_suffix(path: FilePath) -> str:
-    if (suffix := as_path(path).suffix.lower()) not in (".mdp", ".grid", ".csv", ".npz"):
+def output_format(path: FilePath) -> Format:
+    if (suffix := as_path(path).suffix.lower()) not in FORMATS:
         raise ModelError(f"{path}: the suffix must be {SUFFIXES}")
-    return suffix
+    return FORMATS[suffix]
 
 
 def load_policy(path: FilePath, mdp: MDP) -> list[int]:

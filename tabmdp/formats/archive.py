@@ -10,17 +10,18 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tokenize import TokenError
-from typing import Any, BinaryIO
+from typing import Any
 
 from ..backends import choose
-from ..extras import accelerated, require
+from ..extras import require
+from ..files import replacing
 from ..pure import MDP, ModelError
 from ..pure.guards.checks import check_count, check_gamma
 from ..pure.storage.building import check_size
 from ..pure.storage.names import Names
 from ..pure.storage.packing import MAX_ENTRIES
+from ..pure.storage.restoring import check_fit, check_lengths
 from ..pure.storage.rows import TYPE_CODES, Rows
-from ..pure.storage.sources import Table
 from ..worlds.catmouse import Positions
 from .factored import factor, unfactor
 from .naming import from_json, to_json
@@ -35,11 +36,10 @@ CODES = TYPE_CODES | {
 }
 MAX_UNUSED_ACTIONS = 1_000_000  # beyond one action for each row
 MAX_INFLATION, SMALL_BYTES = 100, 2**25  # how far a file may unpack, unless it stays small
-MAX_SHARING, FEW_ENTRIES = 8, 2**20  # the same for the shared rows of a file that needs mending
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, TokenError, SyntaxError)
 
 
-def write_npz(mdp: MDP, file: BinaryIO) -> None:
+def write(mdp: MDP, path: Path) -> None:
     np = require("numpy", "an .npz file")
     _check_actions(mdp.num_actions, len(mdp.rows.actions))
     names: Any = mdp.state_names
@@ -61,17 +61,18 @@ def write_npz(mdp: MDP, file: BinaryIO) -> None:
     arrays = {name: getattr(mdp.rows, name) for name in TYPE_CODES}
     arrays[HEADER] = memoryview(json.dumps(header, separators=(",", ":")).encode())
     arrays |= {"start_states": states, "start_probabilities": chances, "state_codes": codes}
-    np.savez(file, **{name: np.asarray(arrays[name], code) for name, code in CODES.items()})
+    with replacing(path) as file:
+        np.savez(file, **{name: np.asarray(arrays[name], code) for name, code in CODES.items()})
 
 
-def read_npz(path: Path) -> MDP:
+def read(path: Path) -> MDP:
     """The file may come from anywhere, so everything in it is checked."""
     with opened(path) as (archive, header):
         arrays = {name: read_array(archive, name) for name in CODES if name != HEADER}
         rows = Rows.of(check_count("num_actions", header["num_actions"]), **arrays)
         start = dict(zip(arrays["start_states"], arrays["start_probabilities"], strict=True))
         shape, names = describe(header, arrays["state_codes"], len(rows.rewards))
-        mdp = checked(rows, start=start, state_names=names.states, action_names=names.actions)
+        mdp = choose().restore_mdp(rows, start, names)
         added_end = header.get("added_end") is True and mdp.is_terminal(mdp.num_states - 1)
         return with_settings(replace(mdp, shape=shape, added_end=added_end), header)
 
@@ -113,16 +114,10 @@ def _check_lengths(archive: zipfile.ZipFile, num_actions: int) -> None:
     for name in CODES:
         member, offset, kind = locate(archive, name)
         length[name] = (member.file_size - offset) // kind.itemsize
-    states, rows, entries = length["rewards"], length["actions"], length["successors"]
-    _check_actions(num_actions, rows)
-    _check_fit(
-        terminal=length["terminal"] == states,
-        first_row=length["first_row"] == states + 1,
-        action_rewards=length["action_rewards"] in (0, rows),
-        distribution=length["distribution"] == rows,
-        probabilities=length["probabilities"] == entries,
-        transition_rewards=length["transition_rewards"] in (0, entries),
-        start_states=length["start_states"] <= states,
+    _check_actions(num_actions, length["actions"])
+    check_lengths(length)
+    check_fit(
+        start_states=length["start_states"] <= length["rewards"],
         start_probabilities=length["start_probabilities"] == length["start_states"],
     )
 
@@ -134,12 +129,6 @@ def _check_actions(num_actions: int, rows: int) -> None:
             f"it has {num_actions:,} actions but only {rows:,} pairs of a state and an action; the "
             f"limit is {MAX_UNUSED_ACTIONS:,} more actions than pairs"
         )
-
-
-def _check_fit(**arrays: bool) -> None:
-    for name, fits in arrays.items():
-        if not fits:
-            raise ModelError(f"the array {name} does not fit the others")
 
 
 def locate(archive: zipfile.ZipFile, name: str) -> tuple[zipfile.ZipInfo, int, Any]:
@@ -172,16 +161,6 @@ def read_array(archive: zipfile.ZipFile, name: str) -> Any:
     return data.cast(CODES[name])  # type: ignore[call-overload]
 
 
-def checked(rows: Rows, **settings: Any) -> MDP:
-    """The model with these rows, which must pass what any model's must."""
-    settings["num_actions"] = rows.num_actions
-    fast = accelerated("reading")
-    if not (fast and fast.is_canonical(rows)):
-        return _packed_anew(rows, settings)
-    outline = Table(rows.first_row, (), (), (), (), ())
-    return choose().build_mdp(outline, pack=lambda source, frame: rows, **settings)
-
-
 def with_settings(mdp: MDP, header: dict[str, Any]) -> MDP:
     gamma = None if header["gamma"] is None else check_gamma(header["gamma"])
     return replace(mdp, gamma=gamma).with_adversary(header["rho"])
@@ -208,54 +187,3 @@ def _state_names(
     if isinstance(names, dict):
         return unfactor(names["parts"], codes, size)
     return from_json(names, size, "state")
-
-
-def _packed_anew(rows: Rows, settings: dict[str, Any]) -> MDP:
-    """Through the checks that any model meets, which mend rounding and put faults into words."""
-    np = require("numpy", "an .npz file")
-    a = {name: np.asarray(getattr(rows, name)) for name in TYPE_CODES}
-    _check_layout(np, a)
-    lengths = np.diff(a["first_entry"]).astype(np.int64)[a["distribution"]]
-    ends = np.cumsum(lengths)
-    if (total := int(lengths.sum())) > MAX_ENTRIES:
-        raise ModelError(f"a model has at most {MAX_ENTRIES:,} transitions")
-    stored = len(a["successors"]) + len(lengths)
-    if accelerated("reading") and total > max(MAX_SHARING * stored, FEW_ENTRIES):
-        raise ModelError(  # C has found a fault, and only the wording of it is lost
-            f"its arrays were altered or damaged, and their {total:,} transitions are too many to "
-            "mend; save the model again"
-        )
-    begins = ends - lengths
-    entries = np.arange(total) + np.repeat(a["first_entry"][a["distribution"]] - begins, lengths)
-    means = a["action_rewards"] if len(a["action_rewards"]) else np.zeros(len(lengths))
-    paid, pays = np.repeat(means, lengths), np.zeros(len(lengths), bool)
-    if len(a["transition_rewards"]) and total:
-        pays = np.logical_or.reduceat(a["transition_rewards"][entries] != 0, begins)
-        paid = np.where(np.repeat(pays, lengths), a["transition_rewards"][entries], paid)
-
-    chances = a["probabilities"][entries]
-    table = Table(rows.first_row, rows.actions, begins, ends, a["successors"][entries], chances)
-    terminal = np.flatnonzero(a["terminal"]).tolist()
-    table = table._replace(transition_rewards=paid)
-    mdp = choose().build_mdp(table, rewards=rows.rewards, terminal=terminal, **settings)
-    if pays.any():
-        with np.errstate(all="ignore"):
-            expected, size = (np.add.reduceat(chances * x, begins) for x in (paid, abs(paid)))
-            if not (abs(expected - means) <= 1e-5 * size)[pays].all():
-                raise ModelError("action_rewards are not the means of transition_rewards")
-    return mdp
-
-
-def _check_layout(np: Any, a: dict[str, Any]) -> None:
-    def climbs(name: str, end: int, least: int) -> bool:
-        offsets = a[name].astype(np.int64)
-        ends = offsets[:1].tolist() + offsets[-1:].tolist()
-        return ends == [0, end] and bool((np.diff(offsets) >= least).all())
-
-    known = (a["distribution"] >= 0) & (a["distribution"] < len(a["first_entry"]) - 1)
-    _check_fit(
-        terminal=(a["terminal"] <= 1).all(),
-        first_row=climbs("first_row", len(a["actions"]), 0),
-        first_entry=climbs("first_entry", len(a["successors"]), 1),
-        distribution=known.all(),
-    )

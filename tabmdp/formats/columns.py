@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from ..pure import ModelError
 from ..pure.storage.numerals import parse_number
 from .labels import MISSING, canonical
-from .sheets import Column, Sheet
+from .sheets import Sheet, unescaped
 
 # Each pattern is looked for among a heading's words, as `words` spells them.
 NOTES = re.compile(
@@ -35,7 +35,7 @@ CURES = {
 
 
 def check_model_columns(sheet: Sheet, chances: Sequence[float]) -> None:
-    """`chances` has the value of each text in the probability column."""
+    """`chances` has each row's probability."""
     for heading, column, held in _suspects(sheet):
         if cure := next((c for kind, c in CURES.items() if kind.search(words(heading))), None):
             raise _refusal(sheet, heading, cure)
@@ -66,11 +66,12 @@ def words(heading: str) -> str:
     ).lower()
 
 
-def _suspects(sheet: Sheet) -> Iterator[tuple[str, Column, set[str]]]:
+def _suspects(sheet: Sheet) -> Iterator[tuple[str, list[str], set[str]]]:
     """The other columns that are not notes, each with its different values."""
     for heading, column in sheet.others:
         if not NOTES.search(words(heading)):
-            yield heading, column, {"" if t in MISSING else canonical(t) for t in column.labels()}
+            labels = set(unescaped(column))
+            yield heading, column, {"" if text in MISSING else canonical(text) for text in labels}
 
 
 def _is_figure(text: str) -> bool:
@@ -81,13 +82,13 @@ def _is_figure(text: str) -> bool:
     return True
 
 
-def _divides(sheet: Sheet, column: Column, chances: Sequence[float]) -> bool:
+def _divides(sheet: Sheet, column: list[str], chances: Sequence[float]) -> bool:
     """Whether each of its values has whole distributions, and some state has two values."""
-    states, actions, codes = (sheet.columns[name] for name in ("state", "action", "probability"))
+    states, actions = sheet.columns["state"], sheet.columns["action"]
     totals: dict[tuple[str, str, str], float] = defaultdict(float)
-    for row, code in enumerate(codes.codes):
-        if actions.cell(row) not in MISSING:
-            totals[column.cell(row), states.cell(row), actions.cell(row)] += chances[code]
+    for value, state, action, chance in zip(column, states, actions, chances, strict=True):
+        if action not in MISSING:
+            totals[value, state, action] += chance
     whole = all(value and abs(total - 1) < 1e-3 for (value, _, _), total in totals.items())
     return whole and len({key[:2] for key in totals}) > len({key[1] for key in totals})
 

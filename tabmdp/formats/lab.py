@@ -4,12 +4,12 @@ import math
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
-from itertools import accumulate, chain
+from functools import lru_cache
+from itertools import chain
+from pathlib import Path
 
 from ..backends import choose
-from ..extras import accelerated
-from ..files import at_lines
+from ..files import at_lines, read_text, write_text
 from ..pure import MDP, ModelError
 from ..pure.guards.checks import check_policy
 from ..pure.storage.building import check_size
@@ -20,22 +20,25 @@ from ..pure.storage.sources import Table
 MAX_TABLE = 100_000_000  # probabilities in a file that we write, zeros included: 200 MB or more
 
 
+def read(path: Path) -> MDP:
+    return parse_mdp(read_text(path))
+
+
+def write(mdp: MDP, path: Path) -> None:
+    write_text(path, format_mdp(mdp))
+
+
 class Numbers:
     """A file's numbers, taken a section at a time."""
 
     def __init__(self, text: str) -> None:
-        self.text, self.taken = text, 0
-        fast = accelerated("reading")
-        self.values: Sequence[float] = (fast and fast.scan_numbers(text)) or self._parse()
-
-    def _parse(self) -> Sequence[float]:
-        values, parse = array("d"), cache(parse_number)
-        for number, line in enumerate(self.text.split("\n"), 1):
+        self.text, self.values, self.taken = text, array("d"), 0
+        parse = lru_cache(parse_number)  # most are 0
+        for number, line in enumerate(text.split("\n"), 1):
             try:
-                values.extend(map(parse, line.split()))
+                self.values.extend(map(parse, line.split()))
             except ModelError as fault:
                 raise at_lines([number], fault) from None
-        return values
 
     @property
     def left(self) -> int:
@@ -47,7 +50,7 @@ class Numbers:
                 f"the file ends early: {what} needs {count:,} numbers, but {self.left:,} are left"
             )
         self.taken += count
-        return memoryview(self.values)[self.taken - count : self.taken]  # type: ignore[arg-type]
+        return memoryview(self.values)[self.taken - count : self.taken]
 
     def take_whole(self, count: int, what: str, below: float = math.inf) -> list[int]:
         values = self.take(count, what)
@@ -91,7 +94,7 @@ def parse_mdp(text: str) -> MDP:
         for action in listed:
             by_pair.frombytes(bytes(chances[state * actions + action :: stride]))  # type: ignore[arg-type]
     bounds, listed = range(0, len(by_pair) + 1, states), list(chain.from_iterable(available))
-    table = Table([0, *accumulate(counts)], listed, bounds[:-1], bounds[1:], (), by_pair)
+    table = Table.of_rows(counts, listed, bounds[:-1], bounds[1:], (), by_pair)
     try:
         return choose().build_mdp(
             table, num_actions=actions, rewards=rewards, terminal=terminal, start=start
@@ -110,7 +113,7 @@ def format_mdp(mdp: MDP) -> Iterator[str]:
         )
     if not isinstance(mdp.start, int):
         raise _cannot_hold("a distribution of starts")
-    if mdp.rho < 1:
+    if mdp.has_adversary:
         raise ModelError("an .mdp file cannot hold an adversary; use .npz")
     return _lines(mdp, [_state_reward(mdp, state) for state in mdp.states])
 

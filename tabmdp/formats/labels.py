@@ -34,16 +34,16 @@ class Numbering(NamedTuple):
 
     @classmethod
     def of(cls, labels: Sequence[str], as_text: bool = False) -> "Numbering":
-        """`as_text` says that the sheet marks some of them as names."""
-        numbers = dict.fromkeys(labels, 0)
-        numbers.pop("", None)
-        values = [] if as_text else integers(list(numbers))
+        """From different labels, none empty. `as_text` says that the sheet marks some as names."""
+        if not as_text:
+            check_spellings(labels)
+        values = [] if as_text else integers(labels)
         if values and min(values) >= 0 and max(values) < 2 * len(values) + MAX_GAPS:
-            return cls(dict(zip(numbers, values, strict=True)), None, max(values) + 1)
-        names: list[Hashable] = [*(sorted(set(values)) or numbers)]
+            return cls(dict(zip(labels, values, strict=True)), None, max(values) + 1)
+        names: list[Hashable] = [*(sorted(set(values)) or labels)]
         place = dict(zip(names, range(len(names)), strict=True))
         places = map(place.__getitem__, values or names)
-        return cls(dict(zip(numbers, places, strict=True)), names, len(names))
+        return cls(dict(zip(labels, places, strict=True)), names, len(names))
 
 
 def canonical(label: str) -> str:
@@ -74,7 +74,7 @@ def find(numbers: Mapping[str, int], label: str) -> int:
 
 def check_spellings(labels: Sequence[str]) -> None:
     """Refuse the labels that could each be read in two ways."""
-    if not (odd := [label for label in labels if label and not PLAIN.fullmatch(label)]):
+    if not (odd := [label for label in labels if not PLAIN.fullmatch(label)]):
         return
     if all(map(THOUSANDS.fullmatch, odd)) and any(map(PLAIN.fullmatch, labels)):
         raise LabelError(odd[0], f"is ambiguous; if it is {_ungrouped(odd[0])}, write it so")

@@ -1,9 +1,11 @@
-"""Writing `.grid` maps. `worlds.grid` reads them."""
+"""`.grid` maps, whose text `worlds.grid` parses."""
 
 from collections.abc import Iterator
 from itertools import chain, count
+from pathlib import Path
 from string import ascii_letters, digits
 
+from ..files import read_text, write_text
 from ..pure import MDP, ModelError
 from ..pure.storage.rows import TYPE_CODES
 from ..worlds.grids import ACTION_NAMES, DEFAULTS, OPEN, START, WALL, grid
@@ -11,12 +13,20 @@ from ..worlds.grids import ACTION_NAMES, DEFAULTS, OPEN, START, WALL, grid
 NOT_A_GRID = "a .grid file holds only a grid world without an adversary; use .npz or .csv"
 
 
+def read(path: Path) -> MDP:
+    return grid(read_text(path))
+
+
+def write(mdp: MDP, path: Path) -> None:
+    write_text(path, [format_grid(mdp)])
+
+
 def format_grid(mdp: MDP) -> str:
     """The map and its settings, after checking that they make this very model again."""
-    if len(mdp.shape or ()) != 2 or mdp.num_actions != len(ACTION_NAMES) or mdp.rho < 1:
+    if len(mdp.shape or ()) != 2 or mdp.num_actions != len(ACTION_NAMES) or mdp.has_adversary:
         raise ModelError(NOT_A_GRID)
     assert mdp.shape
-    rows, first_row = mdp.shape[1], mdp.rows.first_row
+    rows = mdp.shape[1]
     settings = {"noise": _noise(mdp, rows), "step_reward": DEFAULTS["step_reward"]}
     symbols, unused = {DEFAULTS[symbol]: symbol for symbol in "+-"}, _symbols()
     cells = []
@@ -28,8 +38,9 @@ def format_grid(mdp: MDP) -> str:
             cells.append(symbols[reward])
         else:
             settings["step_reward"] = reward
-            is_open = first_row[state] < first_row[state + 1]
-            cells.append(START if state == mdp.start else OPEN if is_open else WALL)
+            cells.append(
+                START if state == mdp.start else OPEN if mdp.rows.has_actions[state] else WALL
+            )
     if mdp.gamma is not None:
         settings["gamma"] = mdp.gamma
 

@@ -10,10 +10,11 @@ from ..pure import MDP, ModelError
 from ..pure.guards.checks import check_policy
 from ..results.base import VERSION
 from ..results.named import unavailable, unknown_state
-from . import lab, naming
 from .columns import check_policy_columns
+from .lab import parse_policy
 from .labels import canonical, find
-from .sheets import labels_of, read_sheet
+from .naming import from_json, to_json
+from .sheets import labels_of, read_sheet, unescaped
 from .transitions import HEADINGS
 
 PER_STAGE = "this is a finite horizon's result, with a policy for each stage instead of one"
@@ -25,7 +26,7 @@ def parse_any_policy(text: str, mdp: MDP) -> list[int]:
         return _from_json(text, mdp)
     if "action" in text[:10_000].lower():
         return _from_csv(text, mdp)
-    return lab.parse_policy(text, mdp)
+    return parse_policy(text, mdp)
 
 
 class _Choices:
@@ -65,8 +66,7 @@ def _from_csv(text: str, mdp: MDP) -> list[int]:
         labels_of(mdp.state_names, mdp.num_states, "state"),
         labels_of(mdp.action_names, mdp.num_actions, "action"),
     )
-    columns = (sheet.columns[name] for name in ("state", "action"))
-    states, actions = (map(column.labels().__getitem__, column.codes) for column in columns)
+    states, actions = unescaped(sheet.columns["state"]), unescaped(sheet.columns["action"])
     for line, state, action in zip(sheet.lines, states, actions, strict=True):
         try:
             choices.add(state, action)
@@ -134,8 +134,8 @@ def _readings(
     fields: dict[str, Any], kind: str, listed: int, own: Sequence[Hashable] | None, size: int
 ) -> Iterator[tuple[list[str], list[str]]]:
     """The labels of the file's states or actions and of the model's, by name or by position."""
-    theirs = naming.from_json(fields.get(f"{kind}_names"), listed, kind)
-    ours = naming.to_json(own, kind)
+    theirs = from_json(fields.get(f"{kind}_names"), listed, kind)
+    ours = to_json(own, kind)
     if (theirs and ours) or {type(name) for name in theirs or ours or ()} == {int}:
         yield labels_of(theirs, listed, kind), labels_of(ours, size, kind)
     if not (theirs and ours):

@@ -6,12 +6,12 @@ import math
 import re
 from array import array
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, compress, count, product, starmap
-from operator import not_
-from typing import NamedTuple, cast
+from functools import lru_cache
+from itertools import chain, product
+from types import SimpleNamespace
+from typing import NamedTuple
 from unicodedata import normalize
 
-from ..extras import accelerated
 from ..files import at_lines
 from ..pure import ModelError
 from ..pure.storage.numerals import GROUPED, ambiguous, parse_number
@@ -26,31 +26,6 @@ class NoHeaderError(ModelError):
     """Nothing in the text is like the table's header."""
 
 
-class Column(NamedTuple):
-    """Most cells repeat, so each different text is kept, and later interpreted, once."""
-
-    codes: Sequence[int]  # [row] a position in `texts`
-    texts: list[str]
-
-    def cell(self, row: int) -> str:
-        return self.texts[self.codes[row]].strip()
-
-    def rows_where(self, chosen: Sequence[object]) -> list[int]:
-        """The rows of the texts that are chosen."""
-        return list(compress(count(), map(chosen.__getitem__, self.codes))) if any(chosen) else []
-
-    def is_text(self) -> bool:
-        """Whether a ' marks some cell as text, which is then no number."""
-        return "'" in "".join(self.texts) and self.labels() != list(map(str.strip, self.texts))
-
-    def labels(self) -> list[str]:
-        """The texts, as they were before `quoted`."""
-        labels = list(map(str.strip, self.texts))
-        if "'" not in "".join(labels):
-            return labels
-        return [text[1:] if text[:1] == "'" and FORMULA.match(text) else text for text in labels]
-
-
 class Header(NamedTuple):
     lines: range  # a quoted heading may hold a line break
     delimiter: str
@@ -61,69 +36,52 @@ class Header(NamedTuple):
 class Sheet(NamedTuple):
     header: int  # its line
     lines: Sequence[int]  # [row]
-    columns: dict[str, Column]
-    others: list[tuple[str, Column]]  # the remaining ones that have a heading
+    columns: dict[str, list[str]]  # [row] the cell, without the spaces around it
+    others: list[tuple[str, list[str]]]  # the remaining ones that have a heading
     delimiter: str
 
-    def fault(self, name: str, code: int, message: object) -> ModelError:
-        """The message, after the first line on which the column holds that text."""
-        return at_lines([self.lines[list(self.columns[name].codes).index(code)]], message)
+    def fault(self, row: int, message: object) -> ModelError:
+        return at_lines([self.lines[row]], message)
 
-    def numbers(self, *names: str) -> list[Sequence[float]]:
-        """For each of these columns the values of its texts. A missing one is NaN."""
-        written = "\n".join(chain.from_iterable(self.columns[name].texts for name in names))
-        comma = "," in written
-        if comma or self.delimiter == ";":
-            self._check_marks(names, written)
-        return [self._numbers(name, comma) for name in names]
+    def numbers(self, *names: str) -> list[list[float]]:
+        """The values in each of these columns. A missing one is NaN."""
+        self._check_marks(names)
+        return [self._numbers(name) for name in names]
 
-    def _numbers(self, name: str, comma: bool) -> Sequence[float]:
-        texts = self.columns[name].texts
-        if (quickly := _plain_numbers(texts)) is not None:
-            return quickly
-        values = array("d")
+    def _numbers(self, name: str) -> list[float]:
+        values: list[float] = []
         try:
-            values.extend(
-                math.nan if t.strip() in MISSING else parse_number(t, comma) for t in texts
-            )
+            for cell in self.columns[name]:
+                try:
+                    values.append(float(cell.replace(",", ".")))
+                except ValueError:
+                    values.append(_typed_number(cell))
         except ModelError as fault:
-            raise self.fault(name, len(values), f"the {name} {fault}") from None
+            raise self.fault(len(values), f"the {name} {fault}") from None
         return values
 
-    def _check_marks(self, names: Sequence[str], written: str) -> None:
+    def _check_marks(self, names: Sequence[str]) -> None:
         """Refuse 1,500 or 1.500 unless the sheet shows that its mark is the decimal one."""
-        marks = {mark for mark in ".," if mark in written}
+        columns = [self.columns[name] for name in names]
+        marks = {mark for text in map("".join, columns) for mark in ".," if mark in text}
         usual = {"," if self.delimiter == ";" else "."}
         if marks <= usual:
             return
-        decimal = {mark for mark in marks if _is_decimal(mark, written)} or usual
-        for mark in marks - decimal if len(decimal) == 1 else marks:
-            for name in names:
-                for code, text in enumerate(map(str.strip, self.columns[name].texts)):
-                    if mark in text and GROUPED.fullmatch(text):
-                        raise self.fault(name, code, f"the {name} {ambiguous(text)}")
+        decimal = {mark for mark in marks if _is_decimal(mark, chain(*columns))} or usual
+        for mark, name in product(marks - decimal if len(decimal) == 1 else marks, names):
+            for row, cell in enumerate(self.columns[name]):
+                if mark in cell and GROUPED.fullmatch(cell):
+                    raise self.fault(row, f"the {name} {ambiguous(cell)}")
 
 
-def _plain_numbers(texts: list[str]) -> Sequence[float] | None:
-    """The values, read in C, if each text is empty or one decimal number."""
-    if not (fast := accelerated("reading")):
-        return None
-    words = list(map(str.strip, texts))
-    blanks = list(compress(count(), map(not_, words))) if "" in words else []
-    for blank in blanks:
-        words[blank] = "0"
-    values = fast.scan_numbers(" ".join(words).replace(",", "."))
-    if values is None or len(values) != len(words):
-        return None
-    for blank in blanks:
-        values[blank] = math.nan
-    return cast(Sequence[float], values)
+@lru_cache
+def _typed_number(cell: str) -> float:
+    return math.nan if cell in MISSING else parse_number(cell, decimal_comma=True)
 
 
-def _is_decimal(mark: str, written: str) -> bool:
-    """Whether some line holds the mark where it cannot be separating thousands."""
-    marked = re.finditer(f"(?m)^.*[{mark}].*", written)
-    return not all(GROUPED.fullmatch(found[0].strip()) for found in marked)
+def _is_decimal(mark: str, cells: Iterable[str]) -> bool:
+    """Whether some cell holds the mark where it cannot be separating thousands."""
+    return any(mark in cell and not GROUPED.fullmatch(cell) for cell in cells)
 
 
 def read_sheet(text: str, headings: Mapping[str, str], required: Sequence[str]) -> Sheet:
@@ -134,20 +92,21 @@ def read_sheet(text: str, headings: Mapping[str, str], required: Sequence[str]) 
     top = text[:100_000].split("\n")[:MAX_TITLE_LINES]
     header = _find_header(top, headings, required)
     body = text[sum(len(part) + 1 for part in top[: header.lines[-1]]) :]
-    _, delimiter, cells, places = _with_row_names(header, body)
-    others = [
-        place for place, cell in enumerate(cells) if cell.strip() and place not in places.values()
-    ]
-    arguments = (body, delimiter, len(cells), [*places.values(), *others], header.lines.stop)
-    fast = accelerated("reading")
-    needed = 1 + max(places[name] for name in required)
-    lines, split = (fast and fast.split_sheet(*arguments)) or _split(*arguments, needed)
+    header = _with_row_names(header, body)
+    lines, cells = _read_rows(body, header, 1 + max(header.places[name] for name in required))
     if not lines:
         raise ModelError("there are no rows below the header")
-    columns = starmap(Column, split)
-    named = {name: next(columns) for name in places}
-    rest = [(cells[place], next(columns)) for place in others]
-    return Sheet(header.lines.start, lines, named, rest, delimiter)
+
+    def column(place: int) -> list[str]:
+        return list(map(str.strip, cells[place :: len(header.cells)]))
+
+    named = {name: column(place) for name, place in header.places.items()}
+    others = [
+        (heading, column(place))
+        for place, heading in enumerate(header.cells)
+        if heading.strip() and place not in header.places.values()
+    ]
+    return Sheet(header.lines.start, lines, named, others, header.delimiter)
 
 
 def _find_header(
@@ -198,27 +157,24 @@ def _reduced(heading: str) -> str:
     return re.sub(r"[\W_]", "", re.sub(r"(?<=\w)['′’]$", "prime", heading).removeprefix("'"))
 
 
-def _split(
-    text: str, delimiter: str, width: int, wanted: Sequence[int], first_line: int, needed: int
-) -> tuple[Sequence[int], list[tuple[Sequence[int], list[str]]]]:
-    """As `accel.reading.split_sheet`, for any sheet. A row may stop after `needed` cells."""
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    lines, columns = array("i"), [(place, array("i"), dict[str, int]()) for place in wanted]
-    line = first_line
+def _read_rows(body: str, header: Header, needed: int) -> tuple[Sequence[int], list[str]]:
+    """Each row's line, and all the cells, row after row. A row may stop after `needed` cells."""
+    reader = csv.reader(io.StringIO(body), delimiter=header.delimiter, skipinitialspace=True)
+    lines, cells, width = array("i"), list[str](), len(header.cells)
+    line = first_line = header.lines.stop
     try:
-        for cells in reader:
-            if "".join(cells).strip():
-                if len(cells) != width:
-                    if len(cells) < needed or "".join(cells[width:]).strip():
-                        raise at_lines([line], _wrong_width(len(cells), width, delimiter))
-                    cells += [""] * width
+        for row in reader:
+            if row and (row[0].strip() or "".join(row).strip()):
+                if len(row) != width:
+                    if len(row) < needed or "".join(row[width:]).strip():
+                        raise at_lines([line], _wrong_width(len(row), width, header.delimiter))
+                    row = (row + [""] * width)[:width]
                 lines.append(line)
-                for place, codes, known in columns:
-                    codes.append(known.setdefault(cells[place], len(known)))
+                cells += row
             line = first_line + reader.line_num
     except csv.Error as fault:
         raise at_lines([line], f"{fault}; is a quote left open?") from None
-    return lines, [(codes, list(known)) for _, codes, known in columns]
+    return lines, cells
 
 
 def _wrong_width(cells: int, width: int, delimiter: str) -> str:
@@ -239,7 +195,17 @@ def labels_of(names: Sequence[Hashable] | None, size: int, kind: str) -> list[st
 
 def quoted(labels: Iterable[str]) -> Iterator[str]:
     """The labels as CSV cells that a spreadsheet keeps as text."""
+    # The writer also quotes its terminator's characters, at which some spreadsheets split a line.
+    breaks = ";\t\r\n"
+    writer = csv.writer(SimpleNamespace(write=str), lineterminator=breaks)
     for label in labels:
         if FORMULA.match(label) and not re.fullmatch(r"-[0-9]+(\.[0-9]+)?", label):
             label = "'" + label
-        yield '"' + label.replace('"', '""') + '"' if re.search('[,;\t"\r\n]', label) else label
+        yield writer.writerow([label]).removesuffix(breaks)
+
+
+def unescaped(cells: list[str]) -> list[str]:
+    """The labels in a column, without the ' that `quoted` puts before a formula."""
+    if "'" not in "".join(cells):
+        return cells
+    return [cell[1:] if cell[:1] == "'" and FORMULA.match(cell) else cell for cell in cells]

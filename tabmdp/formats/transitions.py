@@ -3,18 +3,19 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
+from itertools import compress
+from pathlib import Path
+from typing import NamedTuple
 
 from ..backends import choose
-from ..extras import accelerated
-from ..files import at_lines
+from ..files import at_lines, read_text, write_text
 from ..pure import MDP, ModelError
 from ..pure.storage.numerals import AS_DATE
 from ..pure.storage.packing import RowError, is_impossible
 from ..pure.storage.sources import Table
-from . import grouping
 from .columns import check_model_columns
-from .labels import MISSING, LabelError, Numbering, canonical, check_spellings, find, integers
-from .sheets import Sheet, labels_of, quoted, read_sheet
+from .labels import MISSING, LabelError, Numbering, canonical, find, integers
+from .sheets import Sheet, labels_of, quoted, read_sheet, unescaped
 
 HEADINGS = {
     "state": "(id)?(from|current|source)?(state|s)(from|id|name)?|from|source",
@@ -29,68 +30,75 @@ END = "(end)"  # the name of the added terminal state
 DAYS = range(36_526, 73_051)  # the years 2000 to 2099, as a spreadsheet counts
 
 
+class Transitions(NamedTuple):
+    """What the sheet's cells stand for, each by row."""
+
+    states: list[int]
+    actions: list[int]  # -1 in the row of a terminal or a wall
+    successors: list[int]  # one past the last state where the episode ends
+    chances: list[float]
+    rewards: list[float]
+
+
+def read(path: Path) -> MDP:
+    return parse_csv(read_text(path))
+
+
+def write(mdp: MDP, path: Path) -> None:
+    write_text(path, format_csv(mdp))
+
+
 def parse_csv(text: str) -> MDP:
     sheet = read_sheet(text, HEADINGS, REQUIRED)
     chances, rewards = sheet.numbers("probability", "reward")
     check_model_columns(sheet, chances)
-    state_labels = sheet.columns["state"].labels()
+    state_labels = unescaped(sheet.columns["state"])
     if "" in state_labels:
-        raise sheet.fault(
-            "state", state_labels.index(""), "the state is empty; give it in each row"
-        )
-    states = _numbering(sheet, "state", state_labels)
+        raise sheet.fault(state_labels.index(""), "the state is empty; give it in each row")
+    states, state_of = _numbered(sheet, "state", state_labels)
     next_labels = _next_labels(sheet, states, text)
-    action_labels = _action_labels(sheet, next_labels)
-    actions = _numbering(sheet, "action", action_labels)
-    state_of = list(map(states.numbers.__getitem__, state_labels))
-    action_of = [actions.numbers.get(label, -1) for label in action_labels]
-    values = [state_of, action_of, _successors(sheet, next_labels, states)]
+    actions, action_of = _numbered(sheet, "action", _action_labels(sheet, next_labels))
+    successors = _successors(sheet, next_labels, states)
+    transitions = Transitions(state_of, action_of, successors, chances, rewards)
+    _check_repeats(sheet, transitions)
 
-    codes = [sheet.columns[name].codes for name in REQUIRED]
-    fields = list(zip(codes, [*values, chances, rewards], strict=True))
-    bare = sheet.columns["action"].rows_where([not label for label in action_labels])
-    ends = "" in next_labels and len(bare) < len(
-        sheet.columns["next_state"].rows_where([not label for label in next_labels])
-    )
-    table, repeated = (accelerated("reading") or grouping).group(fields, states.size + ends)
-
-    if repeated:
-        message = "this row is listed twice; delete one, or add their probabilities into one row"
-        raise _fault(sheet, repeated, message)
-    paid = _terminals(sheet, bare, fields, table, states.size) | (
-        {states.size: 0.0} if ends else {}
-    )
-    first = next((s for s in range(states.size) if table.has_rows(s) or s in paid), 0)
+    added_end = successors.count(states.size) > action_of.count(-1)
+    moves = [action >= 0 for action in action_of]
+    columns = transitions if all(moves) else [list(compress(each, moves)) for each in transitions]
+    table = Table.of_transitions(states.size + 1 if added_end else states.size, *columns)
+    terminals, names = _terminals(sheet, transitions, table, states.size), states.names
+    first = next((s for s in range(states.size) if table.has_rows(s) or s in terminals), 0)
+    if added_end:
+        terminals[states.size], names = 0.0, names and [*names, _end_name(states)]
     try:
         return choose().build_mdp(
             table,
             num_actions=max(actions.size, 1),
-            rewards=[paid.get(s, 0.0) for s in range(table.num_states)] if bare else None,
-            terminal=paid,
+            rewards=[terminals.get(state, 0.0) for state in range(table.num_states)],
+            terminal=terminals,
             start=_starts(sheet, state_of) or first,
-            added_end=ends,
-            state_names=states.names and (*states.names, *[_end_name(states)] * ends),
+            added_end=added_end,
+            state_names=tuple(names) if names else None,
             action_names=tuple(actions.names) if actions.names else None,
         )
     except RowError as fault:
-        own = sheet.columns["state"].rows_where([state == fault.state for state in state_of])
-        rows = [row for row in own if action_of[codes[1][row]] == fault.action]
-        raise _explained(sheet, rows, fields, fault) from None
+        raise _explained(sheet, transitions, fault) from None
 
 
-def _numbering(sheet: Sheet, name: str, labels: list[str]) -> Numbering:
-    as_text = sheet.columns[name].is_text()
+def _numbered(sheet: Sheet, name: str, labels: list[str]) -> tuple[Numbering, list[int]]:
+    """What the column's labels stand for, and each row's number, which is -1 if it has no label."""
+    different = list(filter(None, dict.fromkeys(labels)))
+    as_text = unescaped(sheet.columns[name]) != sheet.columns[name]
     try:
-        if not as_text:
-            check_spellings(labels)
+        numbering = Numbering.of(different, as_text)
     except LabelError as fault:
-        raise sheet.fault(name, labels.index(fault.label), f"the {name} {fault}") from None
-    return Numbering.of(labels, as_text)
+        raise sheet.fault(labels.index(fault.label), f"the {name} {fault}") from None
+    return numbering, list(map((numbering.numbers | {"": -1}).__getitem__, labels))
 
 
 def _next_labels(sheet: Sheet, states: Numbering, text: str) -> list[str]:
     """A word such as NA is an empty cell, unless a state has that name."""
-    labels = sheet.columns["next_state"].labels()
+    labels = unescaped(sheet.columns["next_state"])
     blanks = MISSING.intersection(labels)
     for name in filter(states.numbers.__contains__, sorted(blanks)):
         # R tells the name from the missing value by its quotes.
@@ -100,20 +108,19 @@ def _next_labels(sheet: Sheet, states: Numbering, text: str) -> list[str]:
                 f"the next state {name!r} is ambiguous: it is a state's name, and without quotes "
                 "a missing value. Rename the state, or leave missing cells empty"
             )
-            raise sheet.fault("next_state", labels.index(name), message)
+            raise sheet.fault(labels.index(name), message)
     blanks = frozenset(label for label in blanks if label and label not in states.numbers)
     return ["" if label in blanks else label for label in labels] if blanks else labels
 
 
 def _action_labels(sheet: Sheet, next_labels: list[str]) -> list[str]:
     """A word such as NA is an empty cell, if all its rows are like a terminal's or a wall's."""
-    state, action, successor = (sheet.columns[name] for name in REQUIRED[:3])
-    labels = action.labels()
+    states, labels = sheet.columns["state"], unescaped(sheet.columns["action"])
     for blank in MISSING.intersection(labels) - {""}:
-        rows = action.rows_where([label == blank for label in labels])
-        own = set(map(state.cell, rows))
-        alone = len(state.rows_where([text.strip() in own for text in state.texts])) == len(own)
-        if alone and not any(next_labels[successor.codes[row]] for row in rows):
+        rows = [row for row, label in enumerate(labels) if label == blank]
+        own = {states[row] for row in rows}
+        alone = sum(state in own for state in states) == len(own)
+        if alone and not any(next_labels[row] for row in rows):
             labels = ["" if label == blank else label for label in labels]
     return labels
 
@@ -125,16 +132,17 @@ def _successors(sheet: Sheet, labels: list[str], states: Numbering) -> list[int]
         return list(map(known.__getitem__, labels))
     except KeyError:
         known = {canonical(label): state for label, state in known.items()} | known
-    found = [find(known, label) for label in labels]
+    known |= {label: find(known, label) for label in set(labels)}
+    found = [known[label] for label in labels]
     if -1 in found:
         from difflib import get_close_matches
 
-        rows = sheet.columns["next_state"].rows_where([state < 0 for state in found])
-        label = sheet.columns["next_state"].cell(rows[0])
+        row = found.index(-1)
+        label = sheet.columns["next_state"][row]
         near = get_close_matches(label, list(states.numbers)[:10_000], 1) if states.names else []
         raise _fault(
             sheet,
-            rows[:1],
+            [row],
             f"the next state {label!r} has no rows of its own. Is it a typo"
             f"{f' for {near[0]!r}' if near else ', or the file cut short'}? To end the episode, "
             "leave the next state empty",
@@ -142,26 +150,34 @@ def _successors(sheet: Sheet, labels: list[str], states: Numbering) -> list[int]
     return found
 
 
-def _terminals(
-    sheet: Sheet, bare: list[int], fields: Sequence[grouping.Field], table: Table, nowhere: int
-) -> dict[int, float]:
+def _check_repeats(sheet: Sheet, transitions: Transitions) -> None:
+    """Refuse two rows that are equal in everything."""
+    if len(set(map(hash, zip(*transitions, strict=True)))) == len(sheet.lines):
+        return  # as in most files, and found without keeping a tuple for each row
+    seen: dict[tuple[float, ...], int] = {}
+    for row, transition in enumerate(zip(*transitions, strict=True)):
+        if transitions.actions[row] >= 0 and seen.setdefault(transition, row) != row:
+            cure = "delete one, or add their probabilities into one row"
+            raise _fault(sheet, [seen[transition], row], f"this row is listed twice; {cure}")
+
+
+def _terminals(sheet: Sheet, transitions: Transitions, table: Table, end: int) -> dict[int, float]:
     """The reward of each terminal state, from the rows without an action. A wall's is empty."""
     paid: dict[int, float] = {}
-    for row in bare:
-        number, _, successor, chance, reward = (values[codes[row]] for codes, values in fields)
-        state, filled = (
-            int(number),
-            [n for n in REQUIRED[3:] if sheet.columns[n].cell(row) not in MISSING],
-        )
-        if filled == REQUIRED[3:] and chance == 1 and math.isfinite(reward) and state not in paid:
-            paid[state], filled = reward, []
-        if filled or successor != nowhere or table.has_rows(state):
+    states, actions, successors, chances, rewards = transitions
+    for row in [row for row, action in enumerate(actions) if action < 0]:
+        state, reward = states[row], rewards[row]
+        is_terminal = chances[row] == 1 and math.isfinite(reward) and state not in paid
+        is_wall = all(sheet.columns[name][row] in MISSING for name in ("probability", "reward"))
+        if not (is_terminal or is_wall) or successors[row] != end or table.has_rows(state):
             raise _fault(
                 sheet,
                 [row],
                 "the action is empty, as it may be only in a terminal state's one row, which has "
                 "no next state, probability 1 and a reward",
             )
+        if is_terminal:
+            paid[state] = reward
     return paid
 
 
@@ -170,8 +186,8 @@ def _starts(sheet: Sheet, state_of: list[int]) -> dict[int, float]:
     starts: dict[int, float] = {}
     if column := sheet.columns.get("start"):
         (chances,) = sheet.numbers("start")
-        for row in column.rows_where([text.strip() not in MISSING for text in column.texts]):
-            state, chance = state_of[sheet.columns["state"].codes[row]], chances[column.codes[row]]
+        for row in [row for row, cell in enumerate(column) if cell not in MISSING]:
+            state, chance = state_of[row], chances[row]
             if not _is_chance(chance) or starts.setdefault(state, chance) != chance:
                 raise _fault(sheet, [row], "a state's start must be one probability from 0 to 1")
     return starts
@@ -188,27 +204,27 @@ def _end_name(states: Numbering) -> str:
     return name
 
 
-def _explained(
-    sheet: Sheet, rows: list[int], fields: Sequence[grouping.Field], fault: RowError
-) -> ModelError:
+def _explained(sheet: Sheet, transitions: Transitions, fault: RowError) -> ModelError:
     """A fault in one pair's rows, narrowed to a single cell where one is to blame."""
+    pairs = zip(transitions.states, transitions.actions, strict=True)
+    rows = [row for row, pair in enumerate(pairs) if pair == (fault.state, fault.action)]
     for row in rows:
-        chance, reward = (values[codes[row]] for codes, values in fields[3:])
-        for name, sound in ("probability", _is_chance(chance)), ("reward", math.isfinite(reward)):
-            if not sound:
-                wanted = "a finite number" if name == "reward" else "a number from 0 to 1"
-                cell = sheet.columns[name].cell(row) or "empty"
-                date = f". It {AS_DATE}" * (name == "probability" and chance in DAYS)
-                return _fault(sheet, [row], f"the {name} is {cell}; it must be {wanted}{date}")
-    advice = "; is a probability mistyped, or a row missing or misspelt?" * str(fault).endswith(
-        "not 1"
-    )
-    return at_lines((sheet.lines[row] for row in rows), f"{fault}{advice}")
+        if not _is_chance(chance := transitions.chances[row]):
+            cell = sheet.columns["probability"][row] or "empty"
+            message = f"the probability is {cell}; it must be a number from 0 to 1"
+            return _fault(sheet, [row], f"{message}. It {AS_DATE}" if chance in DAYS else message)
+        if not math.isfinite(transitions.rewards[row]):
+            cell = sheet.columns["reward"][row] or "empty"
+            return _fault(sheet, [row], f"the reward is {cell}; it must be a finite number")
+    message = str(fault)
+    if message.endswith("not 1"):
+        message += "; is a probability mistyped, or a row missing or misspelt?"
+    return at_lines((sheet.lines[row] for row in rows), message)
 
 
 def _fault(sheet: Sheet, rows: Sequence[int], message: object) -> ModelError:
     """The message, after the rows' lines and their state and action as the file has them."""
-    cells = ((name, sheet.columns[name].cell(rows[0])) for name in ("state", "action"))
+    cells = ((name, sheet.columns[name][rows[0]]) for name in ("state", "action"))
     where = ", ".join(
         f"{name} {cell if cell.isdigit() else repr(cell)}" for name, cell in cells if cell
     )
@@ -217,7 +233,7 @@ def _fault(sheet: Sheet, rows: Sequence[int], message: object) -> ModelError:
 
 def format_csv(mdp: MDP) -> Iterator[str]:
     """The file's lines. R(s) is added to each of the state's rows."""
-    if mdp.rho < 1:
+    if mdp.has_adversary:
         raise ModelError("a .csv file cannot hold an adversary; use .npz")
     states = list(quoted(labels_of(mdp.state_names, mdp.num_states, "state")))
     actions = list(quoted(labels_of(mdp.action_names, mdp.num_actions, "action")))
@@ -225,7 +241,7 @@ def format_csv(mdp: MDP) -> Iterator[str]:
     if starts == {0: 1} and not integers(states if mdp.state_names else []):
         starts = {}  # the reader's default
 
-    yield ",".join(REQUIRED + ["start"] * bool(starts)) + "\n"
+    yield ",".join([*REQUIRED, "start"] if starts else REQUIRED) + "\n"
     for state, label in enumerate(states):
         own, end = mdp.reward(state), f",{starts.get(state, '')}\n" if starts else "\n"
         yield (
