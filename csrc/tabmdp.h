@@ -66,6 +66,11 @@ void tm_rows_to_actions(const tm_mdp *mdp, int32_t *policy, tm_call *call);
 
 bool tm_all_finite(const double *values, int64_t count);
 
+/* ---- model/canonical.c ---- */
+
+/* Whether a sound model holds only what packing could have put there. */
+bool tm_is_canonical(const tm_mdp *mdp, int32_t num_actions, tm_call *call);
+
 /* ---- model/packing.c: see pure/storage/sources.py and packing.py ---- */
 
 typedef struct {

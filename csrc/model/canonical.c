@@ -1,7 +1,6 @@
 /* Whether arrays from a file can serve as a model just as they are. If not, they are packed anew,
  * which repairs them or names the fault. */
-#include "model/internal.h"
-#include "tabmdp_reading.h"
+#include "internal.h"
 
 static bool states_are_canonical(const tm_mdp *mdp, int32_t num_actions, tm_call *call) {
     bool good = tm_all_finite(mdp->rewards, mdp->num_states);
