@@ -8,7 +8,6 @@ from operator import or_
 from typing import Protocol
 
 from .errors import ModelError
-from .storage import counts
 from .storage.drawing import Drawable
 from .storage.names import UNNAMED, Names
 from .storage.rows import Rows
@@ -68,7 +67,7 @@ class MDP(Drawable):
     @cached_property
     def num_transitions(self) -> int:
         """Counted in one pass over the pairs."""
-        return counts.count_transitions(self.rows)
+        return self.rows.count_transitions()
 
     @property
     def has_adversary(self) -> bool:
@@ -103,11 +102,11 @@ class MDP(Drawable):
 
     def have_actions(self) -> list[bool]:
         """For every state; far quicker than asking `actions` of each."""
-        return counts.have_actions(self.rows)
+        return list(map(bool, self.rows.has_actions))
 
     def are_open(self) -> list[int]:
         """For every state, 0 if it is a wall and else 1."""
-        return list(map(or_, self.have_actions(), self.rows.terminal))
+        return list(map(or_, self.rows.has_actions, self.rows.terminal))
 
     def starts(self) -> list[tuple[float, int]]:
         """(probability, state) for each state in which a trial can begin."""
@@ -122,10 +121,6 @@ class MDP(Drawable):
     @property
     def action_names(self) -> Sequence[Hashable] | None:
         return self.names.actions
-
-    @property
-    def has_adversary(self) -> bool:
-        return self.rho < 1
 
     def with_adversary(self, rho: float) -> "MDP":
         """The same world, where an adversary picks the worst successor with probability 1 − ρ."""

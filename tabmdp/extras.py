@@ -3,8 +3,6 @@
 from importlib import import_module
 from typing import Any
 
-from .backends import why_no_accel
-
 CURES = {"mpi4py": "load your cluster's MPI module, or pip install mpich"}  # its library is apart
 
 
@@ -20,8 +18,3 @@ def require(module: str, purpose: str) -> Any:
         cure = CURES.get(package, "install it again")
         message = f"{purpose} needs {package}, which does not load ({cause}); {cure}"
         raise ImportError(message) from fault
-
-
-def accelerated(module: str) -> Any:
-    """That module of `accel`, or None without the C extension."""
-    return None if why_no_accel() else import_module(f".accel.{module}", __package__)

@@ -3,10 +3,12 @@
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, compress
+from operator import eq
 from typing import NamedTuple
 
 from ..model import MDP
+from ..storage.sources import Table
 from .checks import check_percept, check_policy
 
 NOWHERE = -1  # where the first state of a trial is reached from
@@ -26,6 +28,20 @@ class Tally(NamedTuple):
 
 
 TALLY_CODES = dict(zip(Tally._fields, "iqqdqidd", strict=True))
+
+
+def table_of(
+    tally: Tally, seen: Sequence[int], policy: Sequence[int], successors: Sequence[int]
+) -> Table:
+    """`seen` marks the states that get a row, and `successors` numbers the tally's like them."""
+    actions, bounds = array("i", compress(policy, seen)), tally.first_entry
+    entries = successors, tally.frequencies, (), tally.paid
+    return Table.of_rows(seen, actions, bounds[:-1], bounds[1:], *entries)
+
+
+def never_left(tally: Tally, numbers: Sequence[int]) -> list[int]:
+    """By their `numbers`. Like a terminal, each is worth just its reward."""
+    return list(compress(numbers, map(eq, tally.first_entry, tally.first_entry[1:])))
 
 
 class TransitionCounter:

@@ -1,9 +1,8 @@
-"""A model from stored `Rows` that nobody vouches for, such as a file's."""
+"""A model from stored `Rows` that nobody vouches for, such as a file's. Repacking needs NumPy."""
 
 import math
-from array import array
-from collections.abc import Callable, Mapping, Sequence
-from itertools import compress, pairwise
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from ..errors import ModelError
 from ..model import MDP
@@ -11,6 +10,7 @@ from .building import Start, build_mdp
 from .names import Names
 from .packing import MAX_ENTRIES
 from .rows import Rows
+from .slicing import entries_at
 from .sources import Table
 
 
@@ -23,31 +23,45 @@ def repack(
     rows: Rows, start: Start, names: Names, build: Callable[..., MDP], limit: float = math.inf
 ) -> MDP:
     """Build the model anew, which mends rounding and words faults, up to `limit` transitions."""
+    import numpy as np
+
+    first_entry, used = np.asarray(rows.first_entry, np.int64), np.asarray(rows.distribution)
     check_fit(
         terminal=max(rows.terminal) <= 1,
-        first_row=_are_offsets(rows.first_row, len(rows.actions), least_step=0),
-        first_entry=_are_offsets(rows.first_entry, len(rows.successors), least_step=1),
-        distribution=all(0 <= each < len(rows.first_entry) - 1 for each in rows.distribution),
+        first_row=_are_offsets(np.asarray(rows.first_row, np.int64), len(used), least_step=0),
+        first_entry=_are_offsets(first_entry, len(rows.successors), least_step=1),
+        distribution=bool(((used >= 0) & (used < len(first_entry) - 1)).all()),
     )
-    total = sum(rows.first_entry[each + 1] - rows.first_entry[each] for each in rows.distribution)
-    if total > MAX_ENTRIES:
+    lengths = np.diff(first_entry)[used]
+    if (total := int(lengths.sum())) > MAX_ENTRIES:
         raise ModelError(f"a model has at most {MAX_ENTRIES:,} transitions")
     if total > limit:
         raise ModelError(
             f"its arrays were altered or damaged, and their {total:,} transitions are too many to "
             "mend; save the model again"
         )
+    bounds, entries = entries_at(first_entry[used], lengths)
+    successors, chances = (np.asarray(x)[entries] for x in (rows.successors, rows.probabilities))
+    begins, means = bounds[:-1], np.asarray(rows.action_rewards or np.zeros(len(used)))
+    paid, varies = np.repeat(means, lengths), np.zeros(len(used), bool)
+    if rows.transition_rewards and total:
+        stored = np.asarray(rows.transition_rewards)[entries]
+        varies = np.logical_or.reduceat(stored != 0, begins)
+        paid = np.where(np.repeat(varies, lengths), stored, paid)
     mdp = build(
-        _unshared(rows),
+        Table(rows.first_row, rows.actions, begins, bounds[1:], successors, chances, (), paid),
         num_actions=rows.num_actions,
         rewards=rows.rewards,
-        terminal=compress(range(len(rows.terminal)), rows.terminal),
+        terminal=np.flatnonzero(rows.terminal).tolist(),
         start=start,
         state_names=names.states,
         action_names=names.actions,
     )
-    if rows.transition_rewards and not all(_has_mean(rows, r) for r in range(len(rows.actions))):
-        raise ModelError("action_rewards are not the means of transition_rewards")
+    if varies.any():
+        with np.errstate(all="ignore"):
+            expected, size = (np.add.reduceat(chances * x, begins) for x in (paid, abs(paid)))
+            if not (abs(expected - means) <= 1e-5 * size)[varies].all():
+                raise ModelError("action_rewards are not the means of transition_rewards")
     return mdp
 
 
@@ -70,26 +84,6 @@ def check_fit(**arrays: bool) -> None:
             raise ModelError(f"the array {name} does not fit the others")
 
 
-def _are_offsets(offsets: Sequence[int], end: int, least_step: int) -> bool:
+def _are_offsets(offsets: Any, end: int, least_step: int) -> bool:
     spans = [*offsets[:1], *offsets[-1:]] == [0, end]
-    return spans and all(after - before >= least_step for before, after in pairwise(offsets))
-
-
-def _unshared(rows: Rows) -> Table:
-    bounds, successors, chances, paid = array("q", [0]), array("i"), array("d"), array("d")
-    for row in range(len(rows.actions)):
-        for chance, successor, reward in rows.outcomes(row):
-            chances.append(chance)
-            successors.append(successor)
-            paid.append(reward)
-        bounds.append(len(successors))
-    begins, ends = bounds[:-1], bounds[1:]
-    return Table(rows.first_row, rows.actions, begins, ends, successors, chances, (), paid)
-
-
-def _has_mean(rows: Rows, row: int) -> bool:
-    """Whether r(s,a) is the mean of what the row's transitions pay, if they pay anything."""
-    if not any(rows.transition_rewards[rows.entries(row)]):
-        return True
-    terms = [chance * reward for chance, _, reward in rows.outcomes(row)]
-    return abs(sum(terms) - rows.action_reward(row)) <= 1e-5 * sum(map(abs, terms))
+    return spans and bool((offsets[1:] - offsets[:-1] >= least_step).all())

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain
-from operator import ne
+from operator import ne, sub
 from typing import Any
 
 # Each array's `struct` type code, in the order of the fields of `Rows`.
@@ -89,6 +89,10 @@ class Rows:
         paid = self.transition_rewards[self.entries(row)]
         rewards = paid if any(paid) else [self.action_reward(row)] * len(transitions)
         return [(*move, reward) for move, reward in zip(transitions, rewards, strict=True)]
+
+    def count_transitions(self) -> int:
+        lengths = list(map(sub, self.first_entry[1:], self.first_entry))
+        return sum(map(lengths.__getitem__, self.distribution))
 
     @cached_property
     def has_actions(self) -> bytes:

@@ -27,8 +27,7 @@ def rows_of_states(arrays: Mapping[str, Any], num_actions: int, states: range) -
         or lengths.sum() > len(arrays["successors"])
     ):
         raise ModelError("the arrays do not fit each other")
-    first_entry = np.append(0, np.cumsum(lengths))
-    entries = np.arange(first_entry[-1]) + np.repeat(begins - first_entry[:-1], lengths)
+    first_entry, entries = entries_at(begins, lengths)
     successors = arrays["successors"][entries]
     if ((successors < 0) | (successors >= total)).any():
         raise ModelError(f"a transition leads outside the states 0 to {total - 1}")
@@ -54,6 +53,14 @@ def rows_of_states(arrays: Mapping[str, Any], num_actions: int, states: range) -
     }
     packed = {name: np.asarray(sliced.pop(name), c).tobytes() for name, c in TYPE_CODES.items()}
     return Rows.of(num_actions, **packed), np.append(numbers, total)
+
+
+def entries_at(begins: Any, lengths: Any) -> tuple[Any, Any]:
+    """Stretches of entries, laid end to end: their new bounds, and the entries in that order."""
+    import numpy as np
+
+    bounds = np.append(0, np.cumsum(lengths))
+    return bounds, np.arange(bounds[-1]) + np.repeat(begins - bounds[:-1], lengths)
 
 
 def rows_of_policy(num_actions: int, rewards: Any, terminal: Any, acts: Any, policy: Any) -> Rows:

@@ -2,10 +2,10 @@
 
 import math
 from array import array
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import accumulate
+from itertools import accumulate, islice
+from operator import gt, itemgetter
 from typing import Any, NamedTuple
 
 Outcome = tuple[float, int, float]  # probability, successor, reward
@@ -26,7 +26,7 @@ class Table(NamedTuple):
     @classmethod
     def of(cls, states: Iterable[Mapping[int, Iterable[Outcome]]]) -> "Table":
         """From one mapping per state, of each action to its outcomes."""
-        first_row, actions, bounds = array("i", [0]), array("i"), array("q", [0])
+        counts, actions, bounds = array("i"), array("i"), array("q", [0])
         successors, probabilities, rewards = array("i"), array("d"), array("d")
         for choices in states:
             for action in sorted(choices):
@@ -36,9 +36,9 @@ class Table(NamedTuple):
                     rewards.append(reward)
                 actions.append(action)
                 bounds.append(len(successors))
-            first_row.append(len(actions))
+            counts.append(len(choices))
         begins, ends = bounds[:-1], bounds[1:]
-        return cls(first_row, actions, begins, ends, successors, probabilities, (), rewards)
+        return cls.of_rows(counts, actions, begins, ends, successors, probabilities, (), rewards)
 
     @classmethod
     def of_rows(cls, counts: Iterable[int], *fields: Any) -> "Table":
@@ -46,19 +46,27 @@ class Table(NamedTuple):
         return cls(array("i", accumulate(counts, initial=0)), *fields)
 
     @classmethod
+    def of_lengths(
+        cls, counts: Iterable[int], actions: Sequence[int], lengths: Iterable[int], *fields: Any
+    ) -> "Table":
+        """Likewise, for rows whose entries follow one another. The fields are `successors` on."""
+        bounds = memoryview(array("q", accumulate(lengths, initial=0)))
+        return cls.of_rows(counts, actions, bounds[:-1], bounds[1:], *fields)
+
+    @classmethod
     def of_transitions(
-        cls, num_states: int, states: Sequence[int], actions: Sequence[int], *outcomes: Any
+        cls, num_states: int, states: Iterable[int], actions: Sequence[int], *outcomes: Any
     ) -> "Table":
         """From columns in any order. `outcomes` are the successors, probabilities and rewards."""
         width = max(actions, default=0) + 1
         pairs = [state * width + action for state, action in zip(states, actions, strict=True)]
-        order, lengths = sorted(range(len(pairs)), key=pairs.__getitem__), Counter(pairs)
-        rows = sorted(lengths)
-        bounds = array("q", accumulate(map(lengths.__getitem__, rows), initial=0))
-        successors, chances, rewards = ([column[i] for i in order] for column in outcomes)
-        first_row = [bisect_left(rows, state * width) for state in range(num_states + 1)]
-        taken = [pair % width for pair in rows]
-        return cls(first_row, taken, bounds[:-1], bounds[1:], successors, chances, (), rewards)
+        if any(map(gt, pairs, islice(pairs, 1, None))):
+            in_order = itemgetter(*sorted(range(len(pairs)), key=pairs.__getitem__))
+            pairs, outcomes = in_order(pairs), tuple(map(in_order, outcomes))
+        lengths, (successors, chances, rewards) = Counter(pairs), outcomes
+        owners, taken = Counter(pair // width for pair in lengths), [p % width for p in lengths]
+        counts = map(owners.__getitem__, range(num_states))
+        return cls.of_lengths(counts, taken, lengths.values(), successors, chances, (), rewards)
 
     @property
     def num_states(self) -> int:

@@ -5,16 +5,14 @@ import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, _ActionsContainer
 
 from ..backends import BACKENDS
-from ..formats import load
+from ..formats import SUFFIXES, load
 from ..pure import MDP, ModelError
 from ..views.boards import with_shape
 from ..worlds import cat_and_mouse
 
 
 def add_model(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "model", metavar="MODEL", help="4x3, 16x4, catmouse, or a .mdp, .grid, .csv or .npz file"
-    )
+    parser.add_argument("model", metavar="MODEL", help=f"4x3, 16x4, catmouse, or a {SUFFIXES} file")
     parser.add_argument("--gamma", type=float, help="the discount; a built-in world has its own")
     parser.add_argument(
         "--rho", type=float, help="add an adversary, who leaves this share of moves to chance"

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from ..pure import ModelError
 from ..pure.storage.numerals import parse_number
 from .labels import MISSING, canonical
-from .sheets import Sheet, unescaped
+from .sheets import Column, Sheet
 
 # Each pattern is looked for among a heading's words, as `words` spells them.
 NOTES = re.compile(
@@ -66,11 +66,11 @@ def words(heading: str) -> str:
     ).lower()
 
 
-def _suspects(sheet: Sheet) -> Iterator[tuple[str, list[str], set[str]]]:
+def _suspects(sheet: Sheet) -> Iterator[tuple[str, Column, set[str]]]:
     """The other columns that are not notes, each with its different values."""
     for heading, column in sheet.others:
         if not NOTES.search(words(heading)):
-            labels = set(unescaped(column))
+            labels = column.labels
             yield heading, column, {"" if text in MISSING else canonical(text) for text in labels}
 
 
@@ -82,7 +82,7 @@ def _is_figure(text: str) -> bool:
     return True
 
 
-def _divides(sheet: Sheet, column: list[str], chances: Sequence[float]) -> bool:
+def _divides(sheet: Sheet, column: Column, chances: Sequence[float]) -> bool:
     """Whether each of its values has whole distributions, and some state has two values."""
     states, actions = sheet.columns["state"], sheet.columns["action"]
     totals: dict[tuple[str, str, str], float] = defaultdict(float)

@@ -93,8 +93,8 @@ def parse_mdp(text: str) -> MDP:
     for state, listed in enumerate(available):
         for action in listed:
             by_pair.frombytes(bytes(chances[state * actions + action :: stride]))  # type: ignore[arg-type]
-    bounds, listed = range(0, len(by_pair) + 1, states), list(chain.from_iterable(available))
-    table = Table.of_rows(counts, listed, bounds[:-1], bounds[1:], (), by_pair)
+    listed = list(chain.from_iterable(available))
+    table = Table.of_lengths(counts, listed, [states] * len(listed), (), by_pair)
     try:
         return choose().build_mdp(
             table, num_actions=actions, rewards=rewards, terminal=terminal, start=start

@@ -66,10 +66,10 @@ def _from_csv(text: str, mdp: MDP) -> list[int]:
         labels_of(mdp.state_names, mdp.num_states, "state"),
         labels_of(mdp.action_names, mdp.num_actions, "action"),
     )
-    states, actions = unescaped(sheet.columns["state"]), unescaped(sheet.columns["action"])
+    states, actions = sheet.columns["state"], sheet.columns["action"]
     for line, state, action in zip(sheet.lines, states, actions, strict=True):
         try:
-            choices.add(state, action)
+            choices.add(unescaped(state), unescaped(action))
         except ModelError as fault:
             raise at_lines([line], fault) from None
     return choices.policy()

@@ -5,11 +5,12 @@ import io
 import math
 import re
 from array import array
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
-from itertools import chain, product
+from functools import cached_property, lru_cache
+from itertools import chain, count, islice, product
 from types import SimpleNamespace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 from unicodedata import normalize
 
 from ..files import at_lines
@@ -17,8 +18,11 @@ from ..pure import ModelError
 from ..pure.storage.numerals import GROUPED, ambiguous, parse_number
 from .labels import MISSING
 
+T = TypeVar("T")
+
 DELIMITERS = ",;\t|"
 MAX_TITLE_LINES = 50
+CHUNK = 512  # rows whose cells are separate strings at one time
 FORMULA = re.compile(r"'*[=+\-@]")  # a spreadsheet runs such a cell, unless ' comes first
 
 
@@ -33,37 +37,81 @@ class Header(NamedTuple):
     places: dict[str, int]  # of the columns that were asked for
 
 
+class Column:
+    """Cells without the spaces around them. They are kept in chunks, as text with NUL between."""
+
+    def __init__(self, chunks: Sequence[str]) -> None:
+        self.chunks = chunks
+
+    def __getitem__(self, row: int) -> str:
+        return _cells(self.chunks[row // CHUNK])[row % CHUNK].strip()
+
+    def __iter__(self) -> Iterator[str]:
+        return map(str.strip, chain.from_iterable(map(_cells, self.chunks)))
+
+    def holds(self, mark: str) -> bool:
+        return any(mark in chunk for chunk in self.chunks)
+
+    @cached_property
+    def _coded(self) -> tuple[list[str], list[int]]:
+        code = defaultdict[str, int](count().__next__)
+        codes = list(map(code.__getitem__, chain.from_iterable(map(_cells, self.chunks))))
+        return list(map(str.strip, code)), codes
+
+    @property
+    def labels(self) -> list[str]:
+        """A label for each spelling in the column, in the order of their first rows."""
+        return [unescaped(cell) for cell in self._coded[0]] if self.holds("'") else self._coded[0]
+
+    @property
+    def has_escapes(self) -> bool:
+        return self.labels != self._coded[0]
+
+    def first_row(self, position: int) -> int:
+        """Of the label at that position in `labels`."""
+        return self._coded[1].index(position)
+
+    def spread(self, values: Sequence[T]) -> list[T]:
+        """From a value for each of the `labels`, to one for each row."""
+        return [values[code] for code in self._coded[1]]
+
+
+@lru_cache(4)
+def _cells(chunk: str) -> list[str]:
+    return chunk.split("\0")
+
+
 class Sheet(NamedTuple):
     header: int  # its line
     lines: Sequence[int]  # [row]
-    columns: dict[str, list[str]]  # [row] the cell, without the spaces around it
-    others: list[tuple[str, list[str]]]  # the remaining ones that have a heading
+    columns: dict[str, Column]
+    others: list[tuple[str, Column]]  # the remaining ones that have a heading
     delimiter: str
 
     def fault(self, row: int, message: object) -> ModelError:
         return at_lines([self.lines[row]], message)
 
-    def numbers(self, *names: str) -> list[list[float]]:
+    def numbers(self, *names: str) -> list[Sequence[float]]:
         """The values in each of these columns. A missing one is NaN."""
         self._check_marks(names)
         return [self._numbers(name) for name in names]
 
-    def _numbers(self, name: str) -> list[float]:
-        values: list[float] = []
-        try:
-            for cell in self.columns[name]:
+    def _numbers(self, name: str) -> Sequence[float]:
+        values = array("d")
+        for chunk in self.columns[name].chunks:
+            try:
+                values.fromlist(list(map(float, _cells(chunk.replace(",", ".")))))
+            except ValueError:
                 try:
-                    values.append(float(cell.replace(",", ".")))
-                except ValueError:
-                    values.append(_typed_number(cell))
-        except ModelError as fault:
-            raise self.fault(len(values), f"the {name} {fault}") from None
+                    values.extend(map(_typed_number, _cells(chunk)))  # as far as any culprit
+                except ModelError as fault:
+                    raise self.fault(len(values), f"the {name} {fault}") from None
         return values
 
     def _check_marks(self, names: Sequence[str]) -> None:
         """Refuse 1,500 or 1.500 unless the sheet shows that its mark is the decimal one."""
         columns = [self.columns[name] for name in names]
-        marks = {mark for text in map("".join, columns) for mark in ".," if mark in text}
+        marks = {mark for column in columns for mark in ".," if column.holds(mark)}
         usual = {"," if self.delimiter == ";" else "."}
         if marks <= usual:
             return
@@ -76,7 +124,7 @@ class Sheet(NamedTuple):
 
 @lru_cache
 def _typed_number(cell: str) -> float:
-    return math.nan if cell in MISSING else parse_number(cell, decimal_comma=True)
+    return math.nan if cell.strip() in MISSING else parse_number(cell, decimal_comma=True)
 
 
 def _is_decimal(mark: str, cells: Iterable[str]) -> bool:
@@ -91,20 +139,16 @@ def read_sheet(text: str, headings: Mapping[str, str], required: Sequence[str]) 
     text = normalize("NFC", text)  # an accent is one name, however it was typed
     top = text[:100_000].split("\n")[:MAX_TITLE_LINES]
     header = _find_header(top, headings, required)
-    body = text[sum(len(part) + 1 for part in top[: header.lines[-1]]) :]
-    header = _with_row_names(header, body)
-    lines, cells = _read_rows(body, header, 1 + max(header.places[name] for name in required))
+    begin = sum(len(part) + 1 for part in top[: header.lines[-1]])
+    header = _with_row_names(header, text[begin : begin + 10_000].partition("\n")[0])
+    lines, columns = _read_rows(text, header, 1 + max(header.places[name] for name in required))
     if not lines:
         raise ModelError("there are no rows below the header")
-
-    def column(place: int) -> list[str]:
-        return list(map(str.strip, cells[place :: len(header.cells)]))
-
-    named = {name: column(place) for name, place in header.places.items()}
+    named = {name: columns[place] for name, place in header.places.items()}
     others = [
-        (heading, column(place))
-        for place, heading in enumerate(header.cells)
-        if heading.strip() and place not in header.places.values()
+        (heading, column)
+        for heading, column in zip(header.cells, columns, strict=True)
+        if heading.strip() and column not in named.values()
     ]
     return Sheet(header.lines.start, lines, named, others, header.delimiter)
 
@@ -137,9 +181,8 @@ def _find_header(
     raise fault
 
 
-def _with_row_names(header: Header, body: str) -> Header:
+def _with_row_names(header: Header, row: str) -> Header:
     """R's write.table begins each row with its number in quotes, which the header leaves out."""
-    row = body[:10_000].partition("\n")[0]
     cells = next(csv.reader([row], delimiter=header.delimiter))
     if (
         re.match(r'"\d+"', row)
@@ -157,11 +200,18 @@ def _reduced(heading: str) -> str:
     return re.sub(r"[\W_]", "", re.sub(r"(?<=\w)['′’]$", "prime", heading).removeprefix("'"))
 
 
-def _read_rows(body: str, header: Header, needed: int) -> tuple[Sequence[int], list[str]]:
-    """Each row's line, and all the cells, row after row. A row may stop after `needed` cells."""
-    reader = csv.reader(io.StringIO(body), delimiter=header.delimiter, skipinitialspace=True)
-    lines, cells, width = array("i"), list[str](), len(header.cells)
+def _read_rows(text: str, header: Header, needed: int) -> tuple[Sequence[int], list[Column]]:
+    """Each row's line, and the columns. A row may stop after `needed` cells."""
+    file = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8")  # a quarter of a StringIO's size
+    body = islice(file, header.lines[-1], None)
+    reader = csv.reader(body, delimiter=header.delimiter, skipinitialspace=True)
+    lines, cells, chunks, width = array("i"), list[str](), list[str](), len(header.cells)
     line = first_line = header.lines.stop
+
+    def store() -> None:
+        chunks.extend("\0".join(cells[place::width]) for place in range(width))
+        cells.clear()
+
     try:
         for row in reader:
             if row and (row[0].strip() or "".join(row).strip()):
@@ -169,12 +219,15 @@ def _read_rows(body: str, header: Header, needed: int) -> tuple[Sequence[int], l
                     if len(row) < needed or "".join(row[width:]).strip():
                         raise at_lines([line], _wrong_width(len(row), width, header.delimiter))
                     row = (row + [""] * width)[:width]
+                if len(cells) == CHUNK * width:
+                    store()
                 lines.append(line)
                 cells += row
             line = first_line + reader.line_num
     except csv.Error as fault:
         raise at_lines([line], f"{fault}; is a quote left open?") from None
-    return lines, cells
+    store()
+    return lines, [Column(chunks[place::width]) for place in range(width)]
 
 
 def _wrong_width(cells: int, width: int, delimiter: str) -> str:
@@ -204,8 +257,6 @@ def quoted(labels: Iterable[str]) -> Iterator[str]:
         yield writer.writerow([label]).removesuffix(breaks)
 
 
-def unescaped(cells: list[str]) -> list[str]:
-    """The labels in a column, without the ' that `quoted` puts before a formula."""
-    if "'" not in "".join(cells):
-        return cells
-    return [cell[1:] if cell[:1] == "'" and FORMULA.match(cell) else cell for cell in cells]
+def unescaped(cell: str) -> str:
+    """The label, without the ' that `quoted` puts before a formula."""
+    return cell[1:] if cell[:1] == "'" and FORMULA.match(cell) else cell

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import compress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..backends import choose
 from ..files import at_lines, read_text, write_text
@@ -15,7 +15,7 @@ from ..pure.storage.packing import RowError, is_impossible
 from ..pure.storage.sources import Table
 from .columns import check_model_columns
 from .labels import MISSING, LabelError, Numbering, canonical, find, integers
-from .sheets import Sheet, labels_of, quoted, read_sheet, unescaped
+from .sheets import Sheet, labels_of, quoted, read_sheet
 
 HEADINGS = {
     "state": "(id)?(from|current|source)?(state|s)(from|id|name)?|from|source",
@@ -36,8 +36,8 @@ class Transitions(NamedTuple):
     states: list[int]
     actions: list[int]  # -1 in the row of a terminal or a wall
     successors: list[int]  # one past the last state where the episode ends
-    chances: list[float]
-    rewards: list[float]
+    chances: Sequence[float]
+    rewards: Sequence[float]
 
 
 def read(path: Path) -> MDP:
@@ -52,19 +52,32 @@ def parse_csv(text: str) -> MDP:
     sheet = read_sheet(text, HEADINGS, REQUIRED)
     chances, rewards = sheet.numbers("probability", "reward")
     check_model_columns(sheet, chances)
-    state_labels = unescaped(sheet.columns["state"])
-    if "" in state_labels:
-        raise sheet.fault(state_labels.index(""), "the state is empty; give it in each row")
+    column = sheet.columns["state"]
+    if "" in (state_labels := column.labels):
+        row = column.first_row(state_labels.index(""))
+        raise sheet.fault(row, "the state is empty; give it in each row")
     states, state_of = _numbered(sheet, "state", state_labels)
     next_labels = _next_labels(sheet, states, text)
     actions, action_of = _numbered(sheet, "action", _action_labels(sheet, next_labels))
     successors = _successors(sheet, next_labels, states)
     transitions = Transitions(state_of, action_of, successors, chances, rewards)
-    _check_repeats(sheet, transitions)
+    try:
+        mdp = _build(sheet, transitions, states, actions)
+    except ModelError:
+        _check_repeats(sheet, transitions)  # the likelier cause of a wrong sum
+        raise
+    if mdp.num_transitions < len(action_of) - action_of.count(-1):  # packing merged some rows
+        _check_repeats(sheet, transitions)
+    return mdp
 
+
+def _build(sheet: Sheet, transitions: Transitions, states: Numbering, actions: Numbering) -> MDP:
+    state_of, action_of, successors, _, _ = transitions
     added_end = successors.count(states.size) > action_of.count(-1)
-    moves = [action >= 0 for action in action_of]
-    columns = transitions if all(moves) else [list(compress(each, moves)) for each in transitions]
+    columns: Sequence[Any] = transitions
+    if -1 in action_of:
+        moves = [action >= 0 for action in action_of]
+        columns = [list(compress(column, moves)) for column in transitions]
     table = Table.of_transitions(states.size + 1 if added_end else states.size, *columns)
     terminals, names = _terminals(sheet, transitions, table, states.size), states.names
     first = next((s for s in range(states.size) if table.has_rows(s) or s in terminals), 0)
@@ -87,18 +100,19 @@ def parse_csv(text: str) -> MDP:
 
 def _numbered(sheet: Sheet, name: str, labels: list[str]) -> tuple[Numbering, list[int]]:
     """What the column's labels stand for, and each row's number, which is -1 if it has no label."""
-    different = list(filter(None, dict.fromkeys(labels)))
-    as_text = unescaped(sheet.columns[name]) != sheet.columns[name]
+    column = sheet.columns[name]
     try:
-        numbering = Numbering.of(different, as_text)
+        numbering = Numbering.of(list(filter(None, dict.fromkeys(labels))), column.has_escapes)
     except LabelError as fault:
-        raise sheet.fault(labels.index(fault.label), f"the {name} {fault}") from None
-    return numbering, list(map((numbering.numbers | {"": -1}).__getitem__, labels))
+        row = column.first_row(labels.index(fault.label))
+        raise sheet.fault(row, f"the {name} {fault}") from None
+    return numbering, column.spread([numbering.numbers.get(label, -1) for label in labels])
 
 
 def _next_labels(sheet: Sheet, states: Numbering, text: str) -> list[str]:
     """A word such as NA is an empty cell, unless a state has that name."""
-    labels = unescaped(sheet.columns["next_state"])
+    column = sheet.columns["next_state"]
+    labels = column.labels
     blanks = MISSING.intersection(labels)
     for name in filter(states.numbers.__contains__, sorted(blanks)):
         # R tells the name from the missing value by its quotes.
@@ -108,37 +122,34 @@ def _next_labels(sheet: Sheet, states: Numbering, text: str) -> list[str]:
                 f"the next state {name!r} is ambiguous: it is a state's name, and without quotes "
                 "a missing value. Rename the state, or leave missing cells empty"
             )
-            raise sheet.fault(labels.index(name), message)
-    blanks = frozenset(label for label in blanks if label and label not in states.numbers)
-    return ["" if label in blanks else label for label in labels] if blanks else labels
+            raise sheet.fault(column.first_row(labels.index(name)), message)
+    blanks = blanks.difference(states.numbers)
+    return ["" if label in blanks else label for label in labels]
 
 
 def _action_labels(sheet: Sheet, next_labels: list[str]) -> list[str]:
     """A word such as NA is an empty cell, if all its rows are like a terminal's or a wall's."""
-    states, labels = sheet.columns["state"], unescaped(sheet.columns["action"])
+    states, actions = sheet.columns["state"], sheet.columns["action"]
+    labels = actions.labels
     for blank in MISSING.intersection(labels) - {""}:
-        rows = [row for row, label in enumerate(labels) if label == blank]
-        own = {states[row] for row in rows}
-        alone = sum(state in own for state in states) == len(own)
-        if alone and not any(next_labels[row] for row in rows):
+        rows = actions.spread([label == blank for label in labels])
+        own = set(compress(states.spread(states.labels), rows))
+        alone = sum(states.spread([label in own for label in states.labels])) == len(own)
+        if alone and not any(compress(sheet.columns["next_state"].spread(next_labels), rows)):
             labels = ["" if label == blank else label for label in labels]
     return labels
 
 
 def _successors(sheet: Sheet, labels: list[str], states: Numbering) -> list[int]:
-    """The state of each label. An empty one is the added terminal."""
-    known = states.numbers | {"": states.size}
-    try:
-        return list(map(known.__getitem__, labels))
-    except KeyError:
+    """Each row's next state. An empty one is the added terminal."""
+    column, known = sheet.columns["next_state"], states.numbers | {"": states.size}
+    if not all(map(known.__contains__, labels)):
         known = {canonical(label): state for label, state in known.items()} | known
-    known |= {label: find(known, label) for label in set(labels)}
-    found = [known[label] for label in labels]
+    found = [find(known, label) for label in labels]
     if -1 in found:
         from difflib import get_close_matches
 
-        row = found.index(-1)
-        label = sheet.columns["next_state"][row]
+        label = column[row := column.first_row(found.index(-1))]
         near = get_close_matches(label, list(states.numbers)[:10_000], 1) if states.names else []
         raise _fault(
             sheet,
@@ -147,13 +158,13 @@ def _successors(sheet: Sheet, labels: list[str], states: Numbering) -> list[int]
             f"{f' for {near[0]!r}' if near else ', or the file cut short'}? To end the episode, "
             "leave the next state empty",
         )
-    return found
+    return column.spread(found)
 
 
 def _check_repeats(sheet: Sheet, transitions: Transitions) -> None:
     """Refuse two rows that are equal in everything."""
     if len(set(map(hash, zip(*transitions, strict=True)))) == len(sheet.lines):
-        return  # as in most files, and found without keeping a tuple for each row
+        return  # found without keeping a tuple for each row
     seen: dict[tuple[float, ...], int] = {}
     for row, transition in enumerate(zip(*transitions, strict=True)):
         if transitions.actions[row] >= 0 and seen.setdefault(transition, row) != row:

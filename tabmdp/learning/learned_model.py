@@ -7,8 +7,7 @@ from dataclasses import replace
 
 from ..backends import choose
 from ..pure import MDP, ModelError
-from ..pure.guards.counting import Tally
-from ..pure.storage.tallies import never_left, table_of
+from ..pure.guards.counting import Tally, never_left, table_of
 from ..solving import evaluate
 
 SETTLED = 1e-13  # of the largest reward: the change at which sweeping stops

@@ -85,16 +85,8 @@ def _every_pair(
     state_rewards, action_rewards, transition_rewards = _rewards(R, pairs, axes)
     if available is not None:
         action_rewards = _only(available, action_rewards, states, actions)
-    table = Table(
-        array("i", range(0, states * actions + 1, actions)),
-        array("i", range(actions)) * states,
-        pairs.begins,
-        pairs.ends,
-        pairs.successors,
-        pairs.values,
-        action_rewards,
-        transition_rewards,
-    )
+    counts, taken = [actions] * states, array("i", range(actions)) * states
+    table = Table.of_rows(counts, taken, *pairs[2:], action_rewards, transition_rewards)
     return table, actions, state_rewards
 
 
@@ -105,7 +97,7 @@ def _feasible_pairs(P: Any, R: Any, s_indices: Any, a_indices: Any) -> tuple[Tab
             "with s_indices and a_indices, P is one matrix with a row for each pair and a column "
             f"for each state, but it has shape {shape}"
         )
-    order, first_row, actions = sorted_pairs(s_indices, a_indices, shape[0], check_size(shape[1]))
+    order, counts, actions = sorted_pairs(s_indices, a_indices, shape[0], check_size(shape[1]))
     pairs = rows_of(P, int(actions.max()) + 1, "P")
     if _is_flat(shape_of(R), shape[0]):
         action_rewards, transition_rewards = _densely(R).values, ()
@@ -120,9 +112,8 @@ def _feasible_pairs(P: Any, R: Any, s_indices: Any, a_indices: Any) -> tuple[Tab
     if len(action_rewards):
         action_rewards = require("numpy", "s_indices").asarray(action_rewards)[order]
     entries = pairs.begins[order], pairs.ends[order], pairs.successors, pairs.values
-    return Table(
-        first_row, actions, *entries, action_rewards, transition_rewards
-    ), pairs.num_actions
+    table = Table.of_rows(counts, actions, *entries, action_rewards, transition_rewards)
+    return table, pairs.num_actions
 
 
 def _is_flat(shape: tuple[int, ...], length: int) -> bool:

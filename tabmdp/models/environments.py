@@ -55,9 +55,9 @@ def from_gymnasium(env: Any, *, start: Start | None = None) -> MDP:
     if hasattr(start, "__len__") and not isinstance(start, Mapping) and len(start) == size:
         start = dict(enumerate(start))  # type: ignore[arg-type]
     return choose().build_mdp(
-        Table.of(states + [{}] * ends),
+        Table.of([*states, {}] if ends else states),
         num_actions=1 + max((action for choices in states for action in choices), default=0),
-        terminal=[size] * ends,
+        terminal=[size] if ends else [],
         start=start,
         added_end=ends,
     )

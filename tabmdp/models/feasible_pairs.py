@@ -11,7 +11,7 @@ from .matrices import dense
 def sorted_pairs(
     s_indices: Any, a_indices: Any, rows: int, num_states: int
 ) -> tuple[Any, Any, Any]:
-    """The rows in order of state and action, where each state's rows begin, and their actions."""
+    """The rows in order of state and action, how many each state has, and their actions."""
     np = require("numpy", "s_indices")
     states = _indices(s_indices, "s_indices", rows, num_states, "P's columns are the states")
     actions = _indices(a_indices, "a_indices", rows, MAX_ENTRIES, "actions are numbered")
@@ -23,8 +23,7 @@ def sorted_pairs(
             f"rows {first} and {second} are both state {states[first]}, action {actions[first]}; "
             "a pair has one row"
         )
-    first_row = np.searchsorted(states[order], np.arange(num_states + 1))
-    return order, first_row.astype(np.int32), actions[order]
+    return order, np.bincount(states, minlength=num_states).tolist(), actions[order]
 
 
 def _indices(given: Any, name: str, rows: int, limit: int, meaning: str) -> Any:

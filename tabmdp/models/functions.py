@@ -1,10 +1,7 @@
 """Models from a Python function, explored from the start."""
 
-import struct
 from array import array
-from bisect import bisect_right
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from contextlib import suppress
 from numbers import Real
 from typing import Any
 
@@ -18,7 +15,6 @@ from ..pure.storage.sources import Table
 from ..results.named import numbering
 
 Step = Callable[[Any, Any], Iterable[tuple[float, Any, float]]]
-BATCH = 4096  # outcomes held as Python objects before they move into arrays
 
 
 def from_function(
@@ -42,122 +38,91 @@ def from_function(
     starts = start if isinstance(start, Mapping) else {start: 1} if _hashable(start) else None
     if not starts:
         raise ModelError(f"start must be a hashable state or a dict of them, not {start!r:.60}")
-    explorer = _Explorer(step, actions, terminal)
-    table = explorer.explore(starts, limit)
-    names = tuple(explorer.found)
+    if not (isinstance(actions, Iterable) or callable(actions)):
+        raise ModelError(f"actions must be a list or a function, not {actions!r:.60}")
+    fixed = tuple(actions) if isinstance(actions, Iterable) else ()
+    actions_of = (lambda state: fixed) if isinstance(actions, Iterable) else actions
+    table, ended, states, taken = _explore(step, list(starts), actions_of, terminal, limit)
     return choose().build_mdp(
         table,
-        num_actions=max(len(explorer.action_numbers), 1),
+        num_actions=max(len(taken), 1),
         rewards=state_reward
-        and [check_finite(f"the reward of state {s!r}", state_reward(s)) for s in names],
-        terminal=explorer.ended,
+        and [check_finite(f"the reward of state {s!r}", state_reward(s)) for s in states],
+        terminal=ended,
         start=dict(enumerate(starts.values())),
-        state_names=names,
-        action_names=tuple(explorer.action_numbers) or None,
+        state_names=states,
+        action_names=taken or None,
     )
 
 
-class _Explorer:
-    def __init__(self, step: Step, actions: Any, terminal: Callable[[Any], bool] | None) -> None:
-        self.step, self.terminal = step, terminal
-        if not (isinstance(actions, Iterable) or callable(actions)):
-            raise ModelError(f"actions must be a list or a function, not {actions!r:.60}")
-        self.actions_of: Any = actions
-        self.fixed = tuple(actions) if isinstance(actions, Iterable) else None
-        self.action_numbers: dict[Hashable, int] = {}
-        self.found: list[Hashable] = []
-        self.ended: list[int] = []
-        self.first_row, self.actions, self.bounds = [0], array("i"), array("q", [0])
-        self.columns: tuple[Any, Any, Any] = (
-            array("d"),
-            array("i"),
-            array("d"),
-        )  # probability, successor, reward
-
-    def explore(self, starts: Iterable[Hashable], limit: int) -> Table:
-        """Breadth first. The loops run once for each outcome, so they call little."""
-        step, terminal, actions_of, found = self.step, self.terminal, self.actions_of, self.found
-        found += starts
-        known, fixed = numbering(found), self.fixed
-        first_row, rows, menus = self.first_row, self.actions, dict[Any, Any]()
-        batch: tuple[list[Any], list[int], list[Any], list[int]] = [], [], [], []
-        chances, successors, rewards, ends = batch
-        entries, full, action = 0, BATCH, None
-        listed: Any = object()  # the last state's actions
-        for state in found:  # which grows meanwhile
-            over = terminal is not None and terminal(state)
-            offered: Any = () if over else actions_of(state) if fixed is None else fixed
-            if offered is not listed:
-                try:
-                    numbers, menu = menus[listed := tuple(offered)]
-                except KeyError:
-                    numbers, menu = menus[listed] = self._menu(state, listed)
-                except TypeError as fault:
-                    raise _misuse(fault, f"state {state!r}", "list hashable actions") from None
-            if not menu and (over or terminal is None):
-                self.ended.append(len(first_row) - 1)
+def _explore(
+    step: Step,
+    found: list[Hashable],
+    actions_of: Callable[[Any], Iterable[Any]],
+    terminal: Callable[[Any], bool] | None,
+    limit: int,
+) -> tuple[Table, list[int], tuple[Hashable, ...], tuple[Hashable, ...]]:
+    """Breadth first: the table, the terminal states, and the names of the states and actions."""
+    known, action_numbers, menus = numbering(found), dict[Hashable, int](), dict[Any, Any]()
+    ended, counts, taken, lengths = [], [], [], []
+    chances, successors, rewards = array("d"), array("i"), array("d")
+    for here, state in enumerate(found):  # which grows meanwhile
+        over = terminal is not None and terminal(state)
+        offered = () if over else actions_of(state)
+        try:
+            menu = menus[offered := tuple(offered)]
+        except KeyError:
+            menu = menus[offered] = _menu(state, offered, action_numbers)
+        except TypeError as fault:
+            raise _misuse(fault, f"state {state!r}", "list hashable actions") from None
+        if not menu and (over or terminal is None):
+            ended.append(here)
+        counts.append(len(menu))
+        for choice, action in menu:
+            before = len(successors)
             try:
-                for action in menu:
-                    for chance, successor, reward in step(state, action):
-                        if chance != 0.0:
-                            if (number := known.get(successor)) is None:
-                                if isinstance(chance, Real) and is_impossible(float(chance)):
-                                    continue
-                                number = known[successor] = len(found)
-                                if number >= limit:
-                                    raise _too_many(limit, successor)
-                                found.append(successor)
-                            successors.append(number)
-                            chances.append(chance)
-                            rewards.append(reward)
-                            entries += 1
-                    ends.append(entries)
+                for chance, successor, reward in step(state, action):
+                    if chance == 0.0:
+                        continue
+                    if (number := known.get(successor)) is None:
+                        if isinstance(chance, Real) and is_impossible(float(chance)):
+                            continue
+                        number = known[successor] = len(found)
+                        if number >= limit:
+                            raise _too_many(limit, successor)
+                        found.append(successor)
+                    successors.append(number)
+                    try:
+                        chances.append(chance)
+                        rewards.append(reward)
+                    except (TypeError, ValueError, OverflowError):
+                        culprit = reward if len(chances) > len(rewards) else chance
+                        names = Names(found, list(action_numbers))
+                        raise _not_a_number(names, here, choice, culprit) from None
             except ModelError:
                 raise
             except (TypeError, ValueError) as fault:
                 duty = "yield (probability, hashable next state, reward)"
                 raise _misuse(fault, f"state {state!r}, action {action!r}", duty) from None
-            rows += numbers
-            first_row.append(len(rows))
-            if entries > full:
-                self._store(*batch)
-                full = entries + BATCH
-        self._store(*batch)
-        probabilities, targets, paid = self.columns
-        bounds = memoryview(self.bounds)
-        return Table(first_row, rows, bounds[:-1], bounds[1:], targets, probabilities, (), paid)
+            taken.append(choice)
+            lengths.append(len(successors) - before)
+    table = Table.of_lengths(counts, taken, lengths, successors, chances, (), rewards)
+    return table, ended, tuple(found), tuple(action_numbers)
 
-    def _menu(self, state: Hashable, offered: tuple[Hashable, ...]) -> tuple[Any, list[Hashable]]:
-        """The actions' numbers, ascending, and the actions in that order."""
-        known = self.action_numbers
-        numbered = {known.setdefault(action, len(known)): action for action in offered}
-        if len(numbered) < len(offered):
-            raise ModelError(f"state {state!r} lists an action twice: {offered!r:.200}")
-        return array("i", sorted(numbered)), [numbered[number] for number in sorted(numbered)]
 
-    def _store(
-        self, chances: list[Any], successors: list[int], rewards: list[Any], ends: list[int]
-    ) -> None:
-        """Empty the lists into the arrays."""
-        batch = ends, chances, successors, rewards
-        for column, values in zip((self.bounds, *self.columns), batch, strict=True):
-            try:
-                column.frombytes(struct.pack(f"{len(values)}{column.typecode}", *values))
-            except struct.error:
-                raise self._not_a_number(column, values) from None
-            values.clear()
+def _menu(state: Hashable, offered: Any, known: dict[Hashable, int]) -> list[tuple[int, Hashable]]:
+    """The actions with their numbers, ascending. New ones become known."""
+    numbered = {known.setdefault(action, len(known)): action for action in offered}
+    if len(numbered) < len(offered):
+        raise ModelError(f"state {state!r} lists an action twice: {offered!r:.200}")
+    return sorted(numbered.items())
 
-    def _not_a_number(self, column: Any, values: list[Any]) -> ModelError:
-        before = len(column)
-        with suppress(TypeError, ValueError, OverflowError):
-            column.extend(values)  # as far as the culprit
-        row = bisect_right(self.bounds, len(column)) - 1
-        names = Names(self.found, list(self.action_numbers))
-        return ModelError(
-            f"{names.state(bisect_right(self.first_row, row) - 1)}, "
-            f"{names.action(self.actions[row])}: {values[len(column) - before]!r:.60} is not a "
-            "number; step must yield (probability, next state, reward), in that order"
-        )
+
+def _not_a_number(names: Names, state: int, action: int, value: object) -> ModelError:
+    return ModelError(
+        f"{names.state(state)}, {names.action(action)}: {value!r:.60} is not a number; step must "
+        "yield (probability, next state, reward), in that order"
+    )
 
 
 def _too_many(limit: int, latest: Hashable) -> ModelError:

@@ -135,7 +135,7 @@ def _sizes(shape: Sequence[int], axes: Sequence[str], name: str) -> tuple[int, i
     """The numbers of states and of actions."""
     size = dict(zip(axes, shape, strict=False))
     if len(shape) != 3 or size["state"] != size["next"] or 0 in shape:
-        advice = f"; {USE_INDICES}" * (len(shape) == 2)
+        advice = f"; {USE_INDICES}" if len(shape) == 2 else ""
         raise ModelError(
             f"{name} has shape {tuple(shape)}, which is not [{', '.join(axes)}]{advice}"
         )
