@@ -43,7 +43,8 @@ def repack(
     bounds, entries = entries_at(first_entry[used], lengths)
     successors, chances = (np.asarray(x)[entries] for x in (rows.successors, rows.probabilities))
     begins, means = bounds[:-1], np.asarray(rows.action_rewards or np.zeros(len(used)))
-    paid, varies = np.repeat(means, lengths), np.zeros(len(used), bool)
+    paid: Any = np.repeat(means, lengths)
+    varies = np.zeros(len(used), bool)
     if rows.transition_rewards and total:
         stored = np.asarray(rows.transition_rewards)[entries]
         varies = np.logical_or.reduceat(stored != 0, begins)

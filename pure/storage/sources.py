@@ -2,10 +2,11 @@
 
 import math
 from array import array
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import accumulate, islice
-from operator import gt, itemgetter
+from itertools import accumulate, compress, islice
+from operator import gt
 from typing import Any, NamedTuple
 
 Outcome = tuple[float, int, float]  # probability, successor, reward
@@ -57,16 +58,23 @@ class Table(NamedTuple):
     def of_transitions(
         cls, num_states: int, states: Iterable[int], actions: Sequence[int], *outcomes: Any
     ) -> "Table":
-        """From columns in any order. `outcomes` are the successors, probabilities and rewards."""
-        width = max(actions, default=0) + 1
+        """From columns in any order, where an action of -1 marks a line to pass over.
+
+        `outcomes` are the successors, probabilities and rewards.
+        """
+        width = max(actions) + 2
         pairs = [state * width + action for state, action in zip(states, actions, strict=True)]
+        lengths = Counter(pairs)
+        rows = sorted(lengths)
+        bounds = array("q", accumulate(map(lengths.__getitem__, rows), initial=0))
         if any(map(gt, pairs, islice(pairs, 1, None))):
-            in_order = itemgetter(*sorted(range(len(pairs)), key=pairs.__getitem__))
-            pairs, outcomes = in_order(pairs), tuple(map(in_order, outcomes))
-        lengths, (successors, chances, rewards) = Counter(pairs), outcomes
-        owners, taken = Counter(pair // width for pair in lengths), [p % width for p in lengths]
-        counts = map(owners.__getitem__, range(num_states))
-        return cls.of_lengths(counts, taken, lengths.values(), successors, chances, (), rewards)
+            outcomes = _grouped(pairs, rows, bounds, *outcomes)
+        kept = [row % width < width - 1 for row in rows]
+        rows, begins, ends = (list(compress(each, kept)) for each in (rows, bounds, bounds[1:]))
+        first_row = [bisect_left(rows, state * width) for state in range(num_states + 1)]
+        successors, chances, rewards = outcomes
+        taken = [row % width for row in rows]
+        return cls(first_row, taken, begins, ends, successors, chances, (), rewards)
 
     @property
     def num_states(self) -> int:
@@ -93,6 +101,19 @@ class Table(NamedTuple):
         return (
             r for r in rows if not len(self.action_rewards) or self.action_rewards[r] != -math.inf
         )
+
+
+def _grouped(pairs: list[int], rows: list[int], bounds: Sequence[int], *columns: Any) -> Any:
+    """A counting sort of the three columns by pair; `rows` has the different pairs."""
+    free: Any = array("q", [0]) * (rows[-1] + 2) if rows[-1] < 2 * len(pairs) else {}
+    for row, begin in zip(rows, bounds, strict=False):
+        free[row] = begin
+    successors = array("i", [0]) * len(pairs)
+    chances, rewards = array("d", [0]) * len(pairs), array("d", [0]) * len(pairs)
+    for pair, successor, chance, reward in zip(pairs, *columns, strict=True):
+        at = free[pair]
+        successors[at], chances[at], rewards[at], free[pair] = successor, chance, reward, at + 1
+    return successors, chances, rewards
 
 
 class Lattice(NamedTuple):

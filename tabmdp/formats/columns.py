@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from ..pure import ModelError
 from ..pure.storage.numerals import parse_number
+from .cells import Column, unescaped
 from .labels import MISSING, canonical
-from .sheets import Column, Sheet
+from .sheets import Sheet
 
 # Each pattern is looked for among a heading's words, as `words` spells them.
 NOTES = re.compile(
@@ -70,7 +71,7 @@ def _suspects(sheet: Sheet) -> Iterator[tuple[str, Column, set[str]]]:
     """The other columns that are not notes, each with its different values."""
     for heading, column in sheet.others:
         if not NOTES.search(words(heading)):
-            labels = column.labels
+            labels = map(unescaped, set(column))
             yield heading, column, {"" if text in MISSING else canonical(text) for text in labels}
 
 
@@ -84,7 +85,7 @@ def _is_figure(text: str) -> bool:
 
 def _divides(sheet: Sheet, column: Column, chances: Sequence[float]) -> bool:
     """Whether each of its values has whole distributions, and some state has two values."""
-    states, actions = sheet.columns["state"], sheet.columns["action"]
+    states, actions = sheet.labels["state"], sheet.labels["action"]
     totals: dict[tuple[str, str, str], float] = defaultdict(float)
     for value, state, action, chance in zip(column, states, actions, chances, strict=True):
         if action not in MISSING:

@@ -10,11 +10,12 @@ from ..pure import MDP, ModelError
 from ..pure.guards.checks import check_policy
 from ..results.base import VERSION
 from ..results.named import unavailable, unknown_state
+from .cells import unescaped
 from .columns import check_policy_columns
 from .lab import parse_policy
 from .labels import canonical, find
 from .naming import from_json, to_json
-from .sheets import labels_of, read_sheet, unescaped
+from .sheets import labels_of, read_sheet
 from .transitions import HEADINGS
 
 PER_STAGE = "this is a finite horizon's result, with a policy for each stage instead of one"
@@ -66,7 +67,7 @@ def _from_csv(text: str, mdp: MDP) -> list[int]:
         labels_of(mdp.state_names, mdp.num_states, "state"),
         labels_of(mdp.action_names, mdp.num_actions, "action"),
     )
-    states, actions = sheet.columns["state"], sheet.columns["action"]
+    states, actions = sheet.labels["state"], sheet.labels["action"]
     for line, state, action in zip(sheet.lines, states, actions, strict=True):
         try:
             choices.add(unescaped(state), unescaped(action))

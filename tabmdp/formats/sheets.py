@@ -4,26 +4,28 @@ import csv
 import io
 import math
 import re
+import struct
 from array import array
-from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
-from itertools import chain, count, islice, product
+from functools import lru_cache
+from itertools import chain, islice, product
+from operator import itemgetter
 from types import SimpleNamespace
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 from unicodedata import normalize
 
 from ..files import at_lines
 from ..pure import ModelError
 from ..pure.storage.numerals import GROUPED, ambiguous, parse_number
+from .cells import FORMULA, Column, Labels, split
 from .labels import MISSING
 
-T = TypeVar("T")
+Rows = list[list[str]]
 
 DELIMITERS = ",;\t|"
 MAX_TITLE_LINES = 50
-CHUNK = 512  # rows whose cells are separate strings at one time
-FORMULA = re.compile(r"'*[=+\-@]")  # a spreadsheet runs such a cell, unless ' comes first
+LABELLED = ("state", "action", "next_state")
+CHUNK = 256  # rows read at once: they stay in the cache, and do not wake the garbage collector
 
 
 class NoHeaderError(ModelError):
@@ -37,54 +39,11 @@ class Header(NamedTuple):
     places: dict[str, int]  # of the columns that were asked for
 
 
-class Column:
-    """Cells without the spaces around them. They are kept in chunks, as text with NUL between."""
-
-    def __init__(self, chunks: Sequence[str]) -> None:
-        self.chunks = chunks
-
-    def __getitem__(self, row: int) -> str:
-        return _cells(self.chunks[row // CHUNK])[row % CHUNK].strip()
-
-    def __iter__(self) -> Iterator[str]:
-        return map(str.strip, chain.from_iterable(map(_cells, self.chunks)))
-
-    def holds(self, mark: str) -> bool:
-        return any(mark in chunk for chunk in self.chunks)
-
-    @cached_property
-    def _coded(self) -> tuple[list[str], list[int]]:
-        code = defaultdict[str, int](count().__next__)
-        codes = list(map(code.__getitem__, chain.from_iterable(map(_cells, self.chunks))))
-        return list(map(str.strip, code)), codes
-
-    @property
-    def labels(self) -> list[str]:
-        """A label for each spelling in the column, in the order of their first rows."""
-        return [unescaped(cell) for cell in self._coded[0]] if self.holds("'") else self._coded[0]
-
-    @property
-    def has_escapes(self) -> bool:
-        return self.labels != self._coded[0]
-
-    def first_row(self, position: int) -> int:
-        """Of the label at that position in `labels`."""
-        return self._coded[1].index(position)
-
-    def spread(self, values: Sequence[T]) -> list[T]:
-        """From a value for each of the `labels`, to one for each row."""
-        return [values[code] for code in self._coded[1]]
-
-
-@lru_cache(4)
-def _cells(chunk: str) -> list[str]:
-    return chunk.split("\0")
-
-
 class Sheet(NamedTuple):
     header: int  # its line
     lines: Sequence[int]  # [row]
-    columns: dict[str, Column]
+    labels: dict[str, Labels]  # the columns of states and actions
+    columns: dict[str, Column]  # those of numbers
     others: list[tuple[str, Column]]  # the remaining ones that have a heading
     delimiter: str
 
@@ -100,10 +59,10 @@ class Sheet(NamedTuple):
         values = array("d")
         for chunk in self.columns[name].chunks:
             try:
-                values.fromlist(list(map(float, _cells(chunk.replace(",", ".")))))
+                values.frombytes(_plain_numbers(chunk))
             except ValueError:
                 try:
-                    values.extend(map(_typed_number, _cells(chunk)))  # as far as any culprit
+                    values.extend(map(_typed_number, split(chunk)))  # as far as any culprit
                 except ModelError as fault:
                     raise self.fault(len(values), f"the {name} {fault}") from None
         return values
@@ -111,7 +70,9 @@ class Sheet(NamedTuple):
     def _check_marks(self, names: Sequence[str]) -> None:
         """Refuse 1,500 or 1.500 unless the sheet shows that its mark is the decimal one."""
         columns = [self.columns[name] for name in names]
-        marks = {mark for column in columns for mark in ".," if column.holds(mark)}
+        marks = {
+            mark for column in columns for mark in ".," if any(mark in c for c in column.chunks)
+        }
         usual = {"," if self.delimiter == ";" else "."}
         if marks <= usual:
             return
@@ -120,6 +81,12 @@ class Sheet(NamedTuple):
             for row, cell in enumerate(self.columns[name]):
                 if mark in cell and GROUPED.fullmatch(cell):
                     raise self.fault(row, f"the {name} {ambiguous(cell)}")
+
+
+@lru_cache(4)
+def _plain_numbers(chunk: str) -> bytes:
+    cells = chunk.replace(",", ".").split("\0")
+    return struct.pack(f"{len(cells)}d", *[float(cell) if cell else math.nan for cell in cells])
 
 
 @lru_cache
@@ -141,16 +108,24 @@ def read_sheet(text: str, headings: Mapping[str, str], required: Sequence[str]) 
     header = _find_header(top, headings, required)
     begin = sum(len(part) + 1 for part in top[: header.lines[-1]])
     header = _with_row_names(header, text[begin : begin + 10_000].partition("\n")[0])
-    lines, columns = _read_rows(text, header, 1 + max(header.places[name] for name in required))
+    labels = {name: Labels() for name in header.places if name in LABELLED}
+    numbers = {name: Column() for name in header.places if name not in LABELLED}
+    others = {
+        place: Column()
+        for place, heading in enumerate(header.cells)
+        if heading.strip() and place not in header.places.values()
+    }
+    columns = others | {header.places[name]: column for name, column in (labels | numbers).items()}
+    lines = array("i")
+    for starts, rows in _chunks(text, header, 1 + max(header.places[name] for name in required)):
+        lines.frombytes(struct.pack(f"{len(starts)}i", *starts))
+        for place, cells in enumerate(zip(*rows, strict=True)):
+            if place in columns:
+                columns[place].add(cells)
     if not lines:
         raise ModelError("there are no rows below the header")
-    named = {name: columns[place] for name, place in header.places.items()}
-    others = [
-        (heading, column)
-        for heading, column in zip(header.cells, columns, strict=True)
-        if heading.strip() and column not in named.values()
-    ]
-    return Sheet(header.lines.start, lines, named, others, header.delimiter)
+    rest = [(header.cells[place], column) for place, column in others.items()]
+    return Sheet(header.lines.start, lines, labels, numbers, rest, header.delimiter)
 
 
 def _find_header(
@@ -200,34 +175,38 @@ def _reduced(heading: str) -> str:
     return re.sub(r"[\W_]", "", re.sub(r"(?<=\w)['′’]$", "prime", heading).removeprefix("'"))
 
 
-def _read_rows(text: str, header: Header, needed: int) -> tuple[Sequence[int], list[Column]]:
-    """Each row's line, and the columns. A row may stop after `needed` cells."""
+def _chunks(text: str, header: Header, needed: int) -> Iterator[tuple[Sequence[int], Rows]]:
+    """The rows, a chunk at a time, after their lines. A row may stop after `needed` cells."""
     file = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8")  # a quarter of a StringIO's size
     body = islice(file, header.lines[-1], None)
     reader = csv.reader(body, delimiter=header.delimiter, skipinitialspace=True)
-    lines, cells, chunks, width = array("i"), list[str](), list[str](), len(header.cells)
-    line = first_line = header.lines.stop
+    while True:
+        line, rows = header.lines.stop + reader.line_num, Rows()
+        try:
+            rows += islice(reader, CHUNK)
+        except csv.Error as fault:
+            line = _regular(rows, line, header, needed)[1][-1]
+            raise at_lines([line], f"{fault}; is a quote left open?") from None
+        if not rows:
+            return
+        starts: Sequence[int] = range(line, header.lines.stop + reader.line_num + 1)
+        is_even = len(starts) == len(rows) + 1 and set(map(len, rows)) == {len(header.cells)}
+        if not (is_even and all(map(str.strip, map(itemgetter(0), rows)))):
+            rows, starts = _regular(rows, line, header, needed)
+        yield starts[:-1], rows
 
-    def store() -> None:
-        chunks.extend("\0".join(cells[place::width]) for place in range(width))
-        cells.clear()
 
-    try:
-        for row in reader:
-            if row and (row[0].strip() or "".join(row).strip()):
-                if len(row) != width:
-                    if len(row) < needed or "".join(row[width:]).strip():
-                        raise at_lines([line], _wrong_width(len(row), width, header.delimiter))
-                    row = (row + [""] * width)[:width]
-                if len(cells) == CHUNK * width:
-                    store()
-                lines.append(line)
-                cells += row
-            line = first_line + reader.line_num
-    except csv.Error as fault:
-        raise at_lines([line], f"{fault}; is a quote left open?") from None
-    store()
-    return lines, [Column(chunks[place::width]) for place in range(width)]
+def _regular(rows: Rows, line: int, header: Header, needed: int) -> tuple[Rows, Sequence[int]]:
+    """The rows that are not blank, as wide as the header; their lines, and then the next line."""
+    kept, starts, width = [], [], len(header.cells)
+    for row in rows:
+        if (text := "".join(row)).strip():
+            if len(row) < needed or "".join(row[width:]).strip():
+                raise at_lines([line], _wrong_width(len(row), width, header.delimiter))
+            kept.append(row if len(row) == width else (row + [""] * width)[:width])
+            starts.append(line)
+        line += 1 + text.count("\n")
+    return kept, [*starts, line]
 
 
 def _wrong_width(cells: int, width: int, delimiter: str) -> str:
@@ -255,8 +234,3 @@ def quoted(labels: Iterable[str]) -> Iterator[str]:
         if FORMULA.match(label) and not re.fullmatch(r"-[0-9]+(\.[0-9]+)?", label):
             label = "'" + label
         yield writer.writerow([label]).removesuffix(breaks)
-
-
-def unescaped(cell: str) -> str:
-    """The label, without the ' that `quoted` puts before a formula."""
-    return cell[1:] if cell[:1] == "'" and FORMULA.match(cell) else cell

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import compress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..backends import choose
 from ..files import at_lines, read_text, write_text
@@ -52,34 +52,33 @@ def parse_csv(text: str) -> MDP:
     sheet = read_sheet(text, HEADINGS, REQUIRED)
     chances, rewards = sheet.numbers("probability", "reward")
     check_model_columns(sheet, chances)
-    column = sheet.columns["state"]
+    column = sheet.labels["state"]
     if "" in (state_labels := column.labels):
-        row = column.first_row(state_labels.index(""))
+        row = column.codes.index(state_labels.index(""))
         raise sheet.fault(row, "the state is empty; give it in each row")
     states, state_of = _numbered(sheet, "state", state_labels)
     next_labels = _next_labels(sheet, states, text)
     actions, action_of = _numbered(sheet, "action", _action_labels(sheet, next_labels))
     successors = _successors(sheet, next_labels, states)
     transitions = Transitions(state_of, action_of, successors, chances, rewards)
+    bare = [row for row, action in enumerate(action_of) if action < 0]
     try:
-        mdp = _build(sheet, transitions, states, actions)
+        mdp = _build(sheet, transitions, bare, states, actions)
     except ModelError:
         _check_repeats(sheet, transitions)  # the likelier cause of a wrong sum
         raise
-    if mdp.num_transitions < len(action_of) - action_of.count(-1):  # packing merged some rows
+    if mdp.num_transitions < len(action_of) - len(bare):  # packing merged some rows
         _check_repeats(sheet, transitions)
     return mdp
 
 
-def _build(sheet: Sheet, transitions: Transitions, states: Numbering, actions: Numbering) -> MDP:
-    state_of, action_of, successors, _, _ = transitions
-    added_end = successors.count(states.size) > action_of.count(-1)
-    columns: Sequence[Any] = transitions
-    if -1 in action_of:
-        moves = [action >= 0 for action in action_of]
-        columns = [list(compress(column, moves)) for column in transitions]
-    table = Table.of_transitions(states.size + 1 if added_end else states.size, *columns)
-    terminals, names = _terminals(sheet, transitions, table, states.size), states.names
+def _build(
+    sheet: Sheet, transitions: Transitions, bare: list[int], states: Numbering, actions: Numbering
+) -> MDP:
+    """`bare` lists the rows without an action."""
+    added_end = transitions.successors.count(states.size) > len(bare)
+    table = Table.of_transitions(states.size + 1 if added_end else states.size, *transitions)
+    terminals, names = _terminals(sheet, transitions, bare, table, states.size), states.names
     first = next((s for s in range(states.size) if table.has_rows(s) or s in terminals), 0)
     if added_end:
         terminals[states.size], names = 0.0, names and [*names, _end_name(states)]
@@ -89,7 +88,7 @@ def _build(sheet: Sheet, transitions: Transitions, states: Numbering, actions: N
             num_actions=max(actions.size, 1),
             rewards=[terminals.get(state, 0.0) for state in range(table.num_states)],
             terminal=terminals,
-            start=_starts(sheet, state_of) or first,
+            start=_starts(sheet, transitions.states) or first,
             added_end=added_end,
             state_names=tuple(names) if names else None,
             action_names=tuple(actions.names) if actions.names else None,
@@ -100,18 +99,19 @@ def _build(sheet: Sheet, transitions: Transitions, states: Numbering, actions: N
 
 def _numbered(sheet: Sheet, name: str, labels: list[str]) -> tuple[Numbering, list[int]]:
     """What the column's labels stand for, and each row's number, which is -1 if it has no label."""
-    column = sheet.columns[name]
+    column = sheet.labels[name]
+    different = list(filter(None, dict.fromkeys(labels)))
     try:
-        numbering = Numbering.of(list(filter(None, dict.fromkeys(labels))), column.has_escapes)
+        numbering = Numbering.of(different, as_text=column.labels != column.cells)
     except LabelError as fault:
-        row = column.first_row(labels.index(fault.label))
+        row = column.codes.index(labels.index(fault.label))
         raise sheet.fault(row, f"the {name} {fault}") from None
     return numbering, column.spread([numbering.numbers.get(label, -1) for label in labels])
 
 
 def _next_labels(sheet: Sheet, states: Numbering, text: str) -> list[str]:
     """A word such as NA is an empty cell, unless a state has that name."""
-    column = sheet.columns["next_state"]
+    column = sheet.labels["next_state"]
     labels = column.labels
     blanks = MISSING.intersection(labels)
     for name in filter(states.numbers.__contains__, sorted(blanks)):
@@ -122,34 +122,36 @@ def _next_labels(sheet: Sheet, states: Numbering, text: str) -> list[str]:
                 f"the next state {name!r} is ambiguous: it is a state's name, and without quotes "
                 "a missing value. Rename the state, or leave missing cells empty"
             )
-            raise sheet.fault(column.first_row(labels.index(name)), message)
+            raise sheet.fault(column.codes.index(labels.index(name)), message)
     blanks = blanks.difference(states.numbers)
     return ["" if label in blanks else label for label in labels]
 
 
 def _action_labels(sheet: Sheet, next_labels: list[str]) -> list[str]:
     """A word such as NA is an empty cell, if all its rows are like a terminal's or a wall's."""
-    states, actions = sheet.columns["state"], sheet.columns["action"]
+    states, actions = sheet.labels["state"], sheet.labels["action"]
     labels = actions.labels
     for blank in MISSING.intersection(labels) - {""}:
         rows = actions.spread([label == blank for label in labels])
         own = set(compress(states.spread(states.labels), rows))
         alone = sum(states.spread([label in own for label in states.labels])) == len(own)
-        if alone and not any(compress(sheet.columns["next_state"].spread(next_labels), rows)):
+        if alone and not any(compress(sheet.labels["next_state"].spread(next_labels), rows)):
             labels = ["" if label == blank else label for label in labels]
     return labels
 
 
 def _successors(sheet: Sheet, labels: list[str], states: Numbering) -> list[int]:
     """Each row's next state. An empty one is the added terminal."""
-    column, known = sheet.columns["next_state"], states.numbers | {"": states.size}
-    if not all(map(known.__contains__, labels)):
+    column, known = sheet.labels["next_state"], states.numbers | {"": states.size}
+    try:
+        return column.spread([known[label] for label in labels])
+    except KeyError:
         known = {canonical(label): state for label, state in known.items()} | known
     found = [find(known, label) for label in labels]
     if -1 in found:
         from difflib import get_close_matches
 
-        label = column[row := column.first_row(found.index(-1))]
+        label = column[row := column.codes.index(found.index(-1))]
         near = get_close_matches(label, list(states.numbers)[:10_000], 1) if states.names else []
         raise _fault(
             sheet,
@@ -172,14 +174,17 @@ def _check_repeats(sheet: Sheet, transitions: Transitions) -> None:
             raise _fault(sheet, [seen[transition], row], f"this row is listed twice; {cure}")
 
 
-def _terminals(sheet: Sheet, transitions: Transitions, table: Table, end: int) -> dict[int, float]:
+def _terminals(
+    sheet: Sheet, transitions: Transitions, bare: list[int], table: Table, end: int
+) -> dict[int, float]:
     """The reward of each terminal state, from the rows without an action. A wall's is empty."""
     paid: dict[int, float] = {}
-    states, actions, successors, chances, rewards = transitions
-    for row in [row for row, action in enumerate(actions) if action < 0]:
+    states, _, successors, chances, rewards = transitions
+    figures = sheet.columns["probability"], sheet.columns["reward"]
+    for row in bare:
         state, reward = states[row], rewards[row]
         is_terminal = chances[row] == 1 and math.isfinite(reward) and state not in paid
-        is_wall = all(sheet.columns[name][row] in MISSING for name in ("probability", "reward"))
+        is_wall = all(column[row] in MISSING for column in figures)
         if not (is_terminal or is_wall) or successors[row] != end or table.has_rows(state):
             raise _fault(
                 sheet,
@@ -197,7 +202,7 @@ def _starts(sheet: Sheet, state_of: list[int]) -> dict[int, float]:
     starts: dict[int, float] = {}
     if column := sheet.columns.get("start"):
         (chances,) = sheet.numbers("start")
-        for row in [row for row, cell in enumerate(column) if cell not in MISSING]:
+        for row in (row for row, cell in column.filled() if cell not in MISSING):
             state, chance = state_of[row], chances[row]
             if not _is_chance(chance) or starts.setdefault(state, chance) != chance:
                 raise _fault(sheet, [row], "a state's start must be one probability from 0 to 1")
@@ -235,7 +240,7 @@ def _explained(sheet: Sheet, transitions: Transitions, fault: RowError) -> Model
 
 def _fault(sheet: Sheet, rows: Sequence[int], message: object) -> ModelError:
     """The message, after the rows' lines and their state and action as the file has them."""
-    cells = ((name, sheet.columns[name][rows[0]]) for name in ("state", "action"))
+    cells = ((name, sheet.labels[name][rows[0]]) for name in ("state", "action"))
     where = ", ".join(
         f"{name} {cell if cell.isdigit() else repr(cell)}" for name, cell in cells if cell
     )
