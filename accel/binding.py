@@ -9,7 +9,7 @@ from ..pure.errors import ModelError
 from ..pure.guards import checks
 from ..pure.model import MDP
 from ..pure.randomness import Generator, LabRandom, SplitMix64
-from ..pure.storage.rows import TYPE_CODES, Rows, frozen
+from ..pure.storage.rows import TYPE_CODES, Rows, frozen, lengths_fit
 from .native import BadStateError, Pointer, ffi, lib, run
 
 C_TYPES = {"d": "double[]", "i": "int32_t[]", "q": "int64_t[]", "B": "uint8_t[]"}
@@ -42,16 +42,8 @@ class Storage:
             "num_entries": size["successors"],
         }
         self.struct = ffi.new("tm_mdp *", counts | self.pointers)
-        if not (
-            size["rewards"] == size["terminal"] == size["first_row"] - 1
-            and size["actions"]
-            == size["distribution"]
-            == (size["action_rewards"] or size["actions"])
-            and size["successors"] == size["probabilities"]
-            and size["transition_rewards"] in (0, size["successors"])
-            and size["first_entry"] > 0
-            and run(lib.tm_is_sound, self.struct)
-        ):
+        fits = all(lengths_fit(size).values()) and size["first_entry"] > 0
+        if not (fits and run(lib.tm_is_sound, self.struct)):
             raise ModelError("the model's arrays are inconsistent; build it with a tabmdp builder")
         self.survey = ffi.new("tm_survey *", run(lib.tm_survey_of, self.struct))
 

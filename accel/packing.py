@@ -27,16 +27,7 @@ def pack(source: Source, frame: Frame) -> Rows:
     reader = _Lattice(source, frame) if isinstance(source, Lattice) else _Table(source)
     max_rows, max_entries = min(reader.rows, MAX_ENTRIES - 1), min(reader.entries, MAX_ENTRIES)
 
-    room = {
-        "first_row": num_states + 1,
-        "actions": max_rows,
-        "action_rewards": max_rows if reader.pays else 0,
-        "distribution": max_rows,
-        "first_entry": max_rows + 1,
-        "successors": max_entries,
-        "probabilities": max_entries,
-        "transition_rewards": max_entries if reader.pays_transitions else 0,
-    }
+    room = _lengths(num_states, max_rows, max_rows, max_entries, *reader.pays)
     # C fills fresh `bytes` before anyone else sees them, which saves a copy. Pages that shared
     # rows leave untouched cost nothing.
     buffers = {name: _fresh(size, TYPE_CODES[name]) for name, size in room.items()}
@@ -52,16 +43,8 @@ def pack(source: Source, frame: Frame) -> Rows:
         list(tidy_rows(source, frame, fault.state))
         raise
 
-    used = {
-        "first_row": num_states + 1,
-        "actions": packed.num_rows,
-        "action_rewards": packed.num_rows if packed.has_action_rewards else 0,
-        "distribution": packed.num_rows,
-        "first_entry": packed.num_distributions + 1,
-        "successors": packed.num_entries,
-        "probabilities": packed.num_entries,
-        "transition_rewards": packed.num_entries if packed.has_transition_rewards else 0,
-    }
+    counts = num_states, packed.num_rows, packed.num_distributions, packed.num_entries
+    used = _lengths(*counts, packed.has_action_rewards, packed.has_transition_rewards)
     arrays = {name: _trimmed(buffers[name], size) for name, size in used.items()}
     rows = Rows.of(frame.num_actions, rewards=frame.rewards, terminal=frame.terminal, **arrays)
     storage_of(rows)  # checked now, while it is in the cache
@@ -86,6 +69,20 @@ def _is_canonical(rows: Rows) -> bool:
     except ModelError:
         return False
     return bool(run(lib.tm_is_canonical, storage.struct, rows.num_actions))
+
+
+def _lengths(states: int, rows: int, kept: int, entries: int, *pays: bool) -> dict[str, int]:
+    """Of the arrays that C fills, with `kept` distributions. `pays`: on rows, on entries."""
+    return {
+        "first_row": states + 1,
+        "actions": rows,
+        "action_rewards": rows if pays[0] else 0,
+        "distribution": rows,
+        "first_entry": kept + 1,
+        "successors": entries,
+        "probabilities": entries,
+        "transition_rewards": entries if pays[1] else 0,
+    }
 
 
 def _fresh(size: int, code: str) -> Any:
@@ -125,15 +122,15 @@ class _Table:
             and {size["successors"], size["transition_rewards"]} <= {0, self.entries}
         ):
             raise ModelError("the table's arrays disagree in length")
-        self.pays_transitions = size["transition_rewards"] > 0
-        self.pays = self.pays_transitions or size["action_rewards"] > 0
+        on_entries = size["transition_rewards"] > 0
+        self.pays = on_entries or size["action_rewards"] > 0, on_entries
         counts = {"num_rows": self.rows, "num_entries": self.entries}
         self.struct = ffi.new("tm_table *", counts | self.pointers)
 
 
 class _Lattice:
     function = lib.tm_pack_lattice
-    pays = pays_transitions = False
+    pays = False, False
 
     def __init__(self, lattice: Lattice, frame: Frame) -> None:
         moves = [move for action in lattice.moves for move in action]

@@ -33,7 +33,7 @@ int count(const char *path) {
 
 
 def compare(job, ours, yardstick, theirs):
-    mine, other = timed(ours, 0.6)[0], timed(theirs, 0.6)[0]
+    mine, other = timed(ours, 5, most=5)[0], timed(theirs, 5, most=5)[0]
     print_row([job, duration(mine), yardstick, duration(other), f"{mine / other:.2f}"])
 
 
@@ -46,12 +46,10 @@ def map_text(side):
 def random_model(states, actions, width, paid=True):
     """Random successors, and probabilities and rewards that are all different."""
     rng, pairs = np.random.default_rng(0), states * actions
-    bounds = np.arange(0, pairs * width + 1, width)
-    table = Table(
-        np.arange(0, pairs + 1, actions, dtype=np.int32),
+    table = Table.of_lengths(
+        [actions] * states,
         np.tile(np.arange(actions, dtype=np.int32), states),
-        bounds[:-1],
-        bounds[1:],
+        [width] * pairs,
         rng.integers(0, states, pairs * width, np.int32) if width < states else (),
         rng.dirichlet(np.ones(width), pairs).ravel(),
         rng.random(pairs) if paid else (),
@@ -117,7 +115,15 @@ def tables(folder):
     models = {f"{20 * n:,} random rows": random_model(n, 4, 5) for n in (5_000, 50_000)}
     models["a million rows of a map"] = tabmdp.worlds.grid(map_text(330))
     models["a million named rows"] = from_function(*queues(333))
-    files(folder / "a.csv", models, "`csv.reader`", read)
+    path = folder / "a.csv"
+    files(path, models, "`csv.reader`", read)
+
+    tabmdp.save(models["1,000,000 random rows"], path)
+    header, *rows = path.read_text().splitlines(keepends=True)
+    random.Random(0).shuffle(rows)
+    path.write_text("".join([header, *rows]))
+    job = "`.csv`, the million random rows, shuffled"
+    compare(job, lambda: tabmdp.load(path), "`csv.reader`", lambda: read(path))
 
 
 def lab_files(folder):

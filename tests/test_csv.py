@@ -192,3 +192,28 @@ def test_a_large_shuffled_file(tmp_path):
     ]
     rng.shuffle(lines)
     assert contents(loaded(tmp_path, "a.csv", HEADER + "".join(lines))) == contents(model(*table))
+
+
+def ring_rows(size, action="go"):
+    return [f"{s},{action},{(s + step) % size},0.5,{s}\n" for s in range(size) for step in (1, 2)]
+
+
+@pytest.mark.parametrize("action", [0, 900], ids=["few pairs", "many possible pairs"])
+def test_a_long_table_in_any_order(tmp_path, action):
+    rows = [*ring_rows(700, action), "700,,,1,5\n", *["\n"] * 600]
+    random.Random(0).shuffle(rows)
+    mdp = loaded(tmp_path, "a.csv", HEADER + "".join(rows))
+    assert mdp.is_terminal(700) and mdp.reward(700) == 5
+    for state in range(700):
+        ahead = sorted((state + step) % 700 for step in (1, 2))
+        assert mdp.outcomes(state, action) == [(0.5, to, state) for to in ahead]
+
+
+@pytest.mark.parametrize("place", [1, 253, 254, 255, 1000])
+@pytest.mark.parametrize("row", ["0,b,0,1,much", "0,b,0,1,", "0,b,x,1,0", "0,b", ",b,0,1,0"])
+def test_a_fault_far_down_has_its_line(tmp_path, place, row):
+    rows = ring_rows(700)
+    rows.insert(place, row + "\n")
+    above = HEADER + '0,"two\nlines",0,1,0\n\n'
+    with pytest.raises(ModelError, match=f"line {5 + place}: "):
+        loaded(tmp_path, "a.csv", above + "".join(rows))

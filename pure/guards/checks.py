@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence, Sized
 from numbers import Integral, Real
-from typing import Any, TypeGuard, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from ..errors import ModelError
 from ..exploration import Exploration
@@ -78,24 +78,16 @@ def check_finite(name: str, value: object) -> float:
     return float(value)
 
 
-def check_one_per_state(mdp: MDP, name: str, values: object) -> None:
-    if not _is_list(values):
+def one_per_state(mdp: MDP, name: str, values: Sequence[Any]) -> Sequence[Any]:
+    """The checked list. It may leave out an end that the user never added, which then gets 0."""
+    if not isinstance(values, Sized) or isinstance(values, dict | set | str):
         raise ModelError(f"{name} must be a list with an entry for each state")
+    if mdp.added_end and len(values) == mdp.num_states - 1:
+        return [*values, 0]
     if len(values) != mdp.num_states:
         end = ", of which the last is the added end" if mdp.added_end else ""
         raise ModelError(f"{name} has {len(values)} entries for {mdp.num_states} states{end}")
-
-
-def one_per_state(mdp: MDP, name: str, values: Sequence[Any]) -> Sequence[Any]:
-    """The checked list. It may leave out an end that the user never added, which then gets 0."""
-    if mdp.added_end and _is_list(values) and len(values) == mdp.num_states - 1:
-        return [*values, 0]
-    check_one_per_state(mdp, name, values)
     return values
-
-
-def _is_list(values: object) -> TypeGuard[Sized]:
-    return isinstance(values, Sized) and not isinstance(values, dict | set | str)
 
 
 def check_policy(mdp: MDP, policy: Sequence[int]) -> list[int]:

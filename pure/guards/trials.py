@@ -29,7 +29,7 @@ def plan_adversary(
     """What the adversary minimises: a passive agent's true utilities, else the optimal ones."""
     if utilities is not None:
         return check_utilities(mdp, utilities)
-    if mdp.rho == 1:
+    if not mdp.has_adversary:
         return []
     gamma = getattr(agent, "gamma", mdp.gamma)
     if gamma is None:

@@ -1,4 +1,4 @@
-"""Validate a source's rows and pack them. The twin of csrc/packing.c, and the wording for both."""
+"""Validate a source's rows and pack them. The twin of csrc/model/packing.c; it words the faults."""
 
 import math
 from array import array

@@ -1,7 +1,7 @@
 """A model from stored `Rows` that nobody vouches for, such as a file's. Repacking needs NumPy."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 from ..errors import ModelError
@@ -15,7 +15,7 @@ from .sources import Table
 
 
 def restore_mdp(rows: Rows, start: Start, names: Names) -> MDP:
-    """The rows must pass what any model's must. Their lengths have passed `check_lengths`."""
+    """The rows must pass what any model's must. Their lengths are known to fit."""
     return repack(rows, start, names, build_mdp)
 
 
@@ -64,19 +64,6 @@ def repack(
             if not (abs(expected - means) <= 1e-5 * size)[varies].all():
                 raise ModelError("action_rewards are not the means of transition_rewards")
     return mdp
-
-
-def check_lengths(length: Mapping[str, int]) -> None:
-    """Whether arrays of these lengths, by name, could be `Rows`."""
-    states, rows, entries = length["rewards"], length["actions"], length["successors"]
-    check_fit(
-        terminal=length["terminal"] == states,
-        first_row=length["first_row"] == states + 1,
-        action_rewards=length["action_rewards"] in (0, rows),
-        distribution=length["distribution"] == rows,
-        probabilities=length["probabilities"] == entries,
-        transition_rewards=length["transition_rewards"] in (0, entries),
-    )
 
 
 def check_fit(**arrays: bool) -> None:

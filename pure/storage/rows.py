@@ -2,6 +2,7 @@
 
 from array import array
 from bisect import bisect_left
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain
@@ -31,6 +32,19 @@ def frozen(values: Any, code: str) -> Any:
         immutable = type(values.obj) is bytes and values.contiguous and values.ndim == 1
         return values if immutable else frozen(values.tobytes(), code)
     return frozen(array(code, values).tobytes(), code)
+
+
+def lengths_fit(length: Mapping[str, int]) -> dict[str, bool]:
+    """Whether each array's length, by name, agrees with the others'."""
+    states, rows, entries = length["rewards"], length["actions"], length["successors"]
+    return {
+        "terminal": length["terminal"] == states,
+        "first_row": length["first_row"] == states + 1,
+        "action_rewards": length["action_rewards"] in (0, rows),
+        "distribution": length["distribution"] == rows,
+        "probabilities": length["probabilities"] == entries,
+        "transition_rewards": length["transition_rewards"] in (0, entries),
+    }
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -88,13 +88,12 @@ def _of_archive(path: Path, rank: int, ranks: int) -> Part:
 
 def _mapped(path: Path, file: zipfile.ZipFile, name: str) -> Any:
     """An array of the archive, of which only the pages that are used get read."""
-    member, offset, kind = archive.locate(file, name)
+    member, offset, kind, count = archive.locate(file, name)
     if member.compress_type != zipfile.ZIP_STORED:
         raise ModelError("a rank cannot read its part of a compressed file; use `tabmdp convert`")
     with path.open("rb") as raw:
         raw.seek(member.header_offset)
         begin = member.header_offset + 30 + sum(struct.unpack("<26xHH", raw.read(30)))
-    count = (member.file_size - offset) // kind.itemsize
     return np.memmap(path, kind, "r", begin + offset, count) if count else np.empty(0, kind)
 
 

@@ -20,8 +20,8 @@ from ..pure.guards.checks import check_count, check_gamma
 from ..pure.storage.building import check_size
 from ..pure.storage.names import Names
 from ..pure.storage.packing import MAX_ENTRIES
-from ..pure.storage.restoring import check_fit, check_lengths
-from ..pure.storage.rows import TYPE_CODES, Rows
+from ..pure.storage.restoring import check_fit
+from ..pure.storage.rows import TYPE_CODES, Rows, lengths_fit
 from ..worlds.catmouse import Positions
 from .factored import factor, unfactor
 from .naming import from_json, to_json
@@ -110,13 +110,10 @@ def _check_inflation(archive: zipfile.ZipFile, packed: int) -> None:
 
 def _check_lengths(archive: zipfile.ZipFile, num_actions: int) -> None:
     """What the arrays' own headers show, before any array is read."""
-    length = {}
-    for name in CODES:
-        member, offset, kind = locate(archive, name)
-        length[name] = (member.file_size - offset) // kind.itemsize
+    length = {name: locate(archive, name)[3] for name in CODES}
     _check_actions(num_actions, length["actions"])
-    check_lengths(length)
     check_fit(
+        **lengths_fit(length),
         start_states=length["start_states"] <= length["rewards"],
         start_probabilities=length["start_probabilities"] == length["start_states"],
     )
@@ -131,8 +128,8 @@ def _check_actions(num_actions: int, rows: int) -> None:
         )
 
 
-def locate(archive: zipfile.ZipFile, name: str) -> tuple[zipfile.ZipInfo, int, Any]:
-    """An array's member, where its elements begin within that, and their type."""
+def locate(archive: zipfile.ZipFile, name: str) -> tuple[zipfile.ZipInfo, int, Any, int]:
+    """An array's member, where its elements begin within that, their type and their number."""
     np, member = require("numpy", "an .npz file"), archive.getinfo(f"{name}.npy")
     with archive.open(member) as file:
         top = io.BytesIO(file.read(4096))  # whatever length the header claims
@@ -148,12 +145,12 @@ def locate(archive: zipfile.ZipFile, name: str) -> tuple[zipfile.ZipInfo, int, A
         check_size(shape[0])
     if shape[0] > MAX_ENTRIES or offset + shape[0] * kind.itemsize != member.file_size:
         raise ModelError(f"{name} claims {shape[0]:,} entries in {member.file_size:,} bytes")
-    return member, offset, kind
+    return member, offset, kind, shape[0]
 
 
 def read_array(archive: zipfile.ZipFile, name: str) -> Any:
     """A view of immutable bytes, which the model can keep without a copy."""
-    np, (member, offset, kind) = require("numpy", "an .npz file"), locate(archive, name)
+    np, (member, offset, kind, _) = require("numpy", "an .npz file"), locate(archive, name)
     with archive.open(member) as file:
         data = memoryview(file.read(member.file_size))[offset:]
     if offset % kind.itemsize or not kind.isnative:

@@ -23,10 +23,9 @@ def write(mdp: MDP, path: Path) -> None:
 
 def format_grid(mdp: MDP) -> str:
     """The map and its settings, after checking that they make this very model again."""
-    if len(mdp.shape or ()) != 2 or mdp.num_actions != len(ACTION_NAMES) or mdp.has_adversary:
+    if len(shape := mdp.shape or ()) != 2 or mdp.num_actions != 4 or mdp.has_adversary:
         raise ModelError(NOT_A_GRID)
-    assert mdp.shape
-    rows = mdp.shape[1]
+    rows = shape[1]
     settings = {"noise": _noise(mdp, rows), "step_reward": DEFAULTS["step_reward"]}
     symbols, unused = {DEFAULTS[symbol]: symbol for symbol in "+-"}, _symbols()
     cells = []
@@ -38,9 +37,7 @@ def format_grid(mdp: MDP) -> str:
             cells.append(symbols[reward])
         else:
             settings["step_reward"] = reward
-            cells.append(
-                START if state == mdp.start else OPEN if mdp.rows.has_actions[state] else WALL
-            )
+            cells.append(START if state == mdp.start else WALL if mdp.is_wall(state) else OPEN)
     if mdp.gamma is not None:
         settings["gamma"] = mdp.gamma
 

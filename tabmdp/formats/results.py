@@ -10,8 +10,6 @@ from ..results.base import VERSION, BaseResult
 from . import naming, save_policy
 from .sheets import labels_of, quoted
 
-PIECE = 20_000  # rows that are written at once
-
 
 def save_result(result: BaseResult, path: FilePath) -> None:
     """Write a result as `.json` or `.csv`, or just its policy as the lab's `.policy`."""
@@ -60,5 +58,5 @@ def to_csv(result: BaseResult) -> Iterator[str]:
             columns[kind] = map(labels.get, columns[kind])
     cells = (("" if cell is None else str(cell) for cell in each) for each in columns.values())
     lines = map(",".join, chain([columns], zip(*cells, strict=True)))
-    while piece := list(islice(lines, PIECE)):
+    while piece := list(islice(lines, naming.PIECE)):
         yield "\n".join(piece) + "\n"

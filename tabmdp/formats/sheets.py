@@ -70,9 +70,7 @@ class Sheet(NamedTuple):
     def _check_marks(self, names: Sequence[str]) -> None:
         """Refuse 1,500 or 1.500 unless the sheet shows that its mark is the decimal one."""
         columns = [self.columns[name] for name in names]
-        marks = {
-            mark for column in columns for mark in ".," if any(mark in c for c in column.chunks)
-        }
+        marks = {mark for c in columns for chunk in c.chunks for mark in ".," if mark in chunk}
         usual = {"," if self.delimiter == ";" else "."}
         if marks <= usual:
             return
