@@ -5,8 +5,7 @@ from array import array
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import accumulate, compress, islice
-from operator import gt
+from itertools import accumulate, compress
 from typing import Any, NamedTuple
 
 Outcome = tuple[float, int, float]  # probability, successor, reward
@@ -67,7 +66,7 @@ class Table(NamedTuple):
         lengths = Counter(pairs)
         rows = sorted(lengths)
         bounds = array("q", accumulate(map(lengths.__getitem__, rows), initial=0))
-        if any(map(gt, pairs, islice(pairs, 1, None))):
+        if rows != list(lengths) or pairs != sorted(pairs):  # the first test spares a long sort
             outcomes = _grouped(pairs, rows, bounds, *outcomes)
         kept = [row % width < width - 1 for row in rows]
         rows, begins, ends = (list(compress(each, kept)) for each in (rows, bounds, bounds[1:]))

@@ -58,10 +58,11 @@ def parse_csv(text: str) -> MDP:
         raise sheet.fault(row, "the state is empty; give it in each row")
     states, state_of = _numbered(sheet, "state", state_labels)
     next_labels = _next_labels(sheet, states, text)
-    actions, action_of = _numbered(sheet, "action", _action_labels(sheet, next_labels))
+    action_labels = _action_labels(sheet, next_labels)
+    actions, action_of = _numbered(sheet, "action", action_labels)
     successors = _successors(sheet, next_labels, states)
     transitions = Transitions(state_of, action_of, successors, chances, rewards)
-    bare = [row for row, action in enumerate(action_of) if action < 0]
+    bare = [row for row, a in enumerate(action_of) if a < 0] if "" in action_labels else []
     try:
         mdp = _build(sheet, transitions, bare, states, actions)
     except ModelError:
