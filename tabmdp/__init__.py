@@ -26,6 +26,7 @@ from .solving.horizon import solve_horizon
 
 if TYPE_CHECKING:
     from . import views
+    from .checking.homework import check
     from .formats.results import save_result
     from .learning import learn
 
@@ -38,6 +39,7 @@ __all__ = [
     "ModelError",
     "Result",
     "Schedule",
+    "check",
     "evaluate",
     "from_arrays",
     "from_function",
@@ -61,6 +63,8 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     """What is slow to import, or may be missing, waits until it is used."""
+    if name == "check":
+        return import_module(".checking.homework", __name__).check
     if home := {"learn": ".learning", "save_result": ".formats.results"}.get(name):
         return getattr(import_module(home, __name__), name)
     if name in ("accel", "views", "cluster"):

@@ -1,5 +1,5 @@
-"""`tabmdp check`: judging the Grinnell lab's C code, and any program's answers.
+"""`tabmdp check`: judging the Grinnell lab's C code, Python functions, and any program's answers.
 
-Read `folders` first. `submission` finds the code, `building` compiles it with the C in harness/,
-and `running` runs it on the `specimens`. `lookahead`, `sweeps`, `policies` and `agents` judge it.
+For C, read `folders` first: `submission` finds the code, `building` compiles it with harness/, and
+`running` runs it. `examining` puts it, or a Python function, to the tests on the `specimens`.
 """

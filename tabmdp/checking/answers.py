@@ -1,25 +1,23 @@
-"""Judging a policy or utilities that a program in any language wrote to a file."""
+"""Judging a policy or utilities that a program in any language worked out."""
 
 import math
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from ..pure import MDP, ModelError
 from ..pure.utilities import lookahead
 from ..results.result import Result
-from ..solving import evaluate, solve
+from ..solving import discount, evaluate, solve
 from .arithmetic import number, term, whole
+from .orders import Order, is_cat_and_mouse, likeliest
 from .printed import Figure
 
-# What Matlab, NumPy and JSON put around numbers.
-DECORATION = re.compile(r"^\s*(\w+\s*=|Columns? \d.*)|[#%].*|\barray\b|[][(){},;\"]")
-NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d{1,3})?|inf|nan)", re.I | re.A)
-BLANKS = ("x", "null", "none", "na")
 # By default, as shares of the largest utility if that is below 1.
-POLICY_TOLERANCE, UTILITY_TOLERANCE = 1e-6, 1e-3
+POLICY_TOLERANCE, UTILITY_TOLERANCE, LEARNER_TOLERANCE = 1e-6, 1e-3, 1e-2
 FIVE_DIGITS = 5e-5  # the relative rounding of Matlab's display
 SHOWN = 5
+Figures = Sequence[Figure]
 
 
 class Judgement(NamedTuple):
@@ -27,165 +25,224 @@ class Judgement(NamedTuple):
     wrong_states: list[int]
     details: list[str]
     hints: list[str]
+    gamma: float
+    rho: float
+    order: str | None  # in which cat and mouse was read
 
     def as_json(self) -> dict[str, Any]:
         return {"verdict": "fail" if self.wrong_states else "pass", **self._asdict()}
 
     def __str__(self) -> str:
-        lines = [f"{'FAIL' if self.wrong_states else 'pass'}  {self.summary}", *self.details]
-        return "\n  ".join(lines + [f"hint: {hint}" for hint in self.hints])
+        lines = [f"{'FAIL' if self.wrong_states else 'pass'}  {self.summary}"]
+        lines += [f"read with {self.order}"] * bool(self.order)
+        return "\n  ".join(lines + self.details + [f"hint: {hint}" for hint in self.hints])
 
 
-def parse_figures(text: str, mdp: MDP) -> list[Figure]:
-    """A number for each state, or an X where there is nothing to say."""
-    figures = []
-    for line_number, line in enumerate(text.replace("−", "-").splitlines(), 1):
-        for word in DECORATION.sub(" ", line).split():
-            if word.lower() not in BLANKS and not NUMBER.fullmatch(word):
-                raise ModelError(f"line {line_number}: {word[:40]!r} is not a number or an X")
-            figures.append(Figure.of("X" if word.lower() in BLANKS else word))
-    if len(figures) != mdp.num_states:
-        commas = "; a comma separates numbers, so write 0.5, not 0,5" if "," in text else ""
-        raise ModelError(f"it has {len(figures):,} numbers for {mdp.num_states:,} states{commas}")
-    return figures
+def judge(
+    mdp: MDP, answers: Mapping[str, Figures], gamma: float | None, tolerance: float | None, base: int
+) -> dict[str, Judgement]:
+    """Of `policy` and `utilities`; the latter as the value of `value_of`, if that is given."""
+    if "value_of" in answers and "utilities" not in answers:
+        raise ModelError("a policy's value is judged on utilities, so give those too")
+
+    def judged(mdp: MDP, what: str) -> Judgement:
+        each = Judge(mdp, gamma, tolerance, base)
+        if what == "policy":
+            return each.policy(answers[what])
+        return each.utilities(answers[what], answers.get("value_of"))
+
+    judgements = {what: judged(mdp, what) for what in ("policy", "utilities") if what in answers}
+    for what, found in judgements.items():
+        if found.wrong_states and is_cat_and_mouse(mdp):
+            others = (rho for rho in dict.fromkeys([1 - mdp.rho, 1, 0.5, 0]) if rho != mdp.rho)
+            fits = (r for r in others if not judged(mdp.with_adversary(r), what).wrong_states)
+            if (rho := next(fits, None)) is not None:
+                found.hints[:] = [f"this is the right answer for rho {rho:g}"]
+    return judgements
 
 
 class Judge:
-    """`base` is the number of the first state and action, in the file and in the verdict."""
+    """`base` is the number of the first state and action, in the answer and in the verdict."""
 
     def __init__(self, mdp: MDP, gamma: float | None, tolerance: float | None, base: int) -> None:
-        self.mdp, self.tolerance, self.base = mdp, tolerance, base
-        optimum, self.error = _finely(lambda accuracy: solve(mdp, gamma, accuracy), tolerance)
-        self.gamma, self.truth = optimum.gamma, optimum.utilities
-        self.open = [state for state in self.mdp.states if not self.mdp.is_wall(state)]
-        self.deciding = [state for state in self.open if self.mdp.actions(state)]
-        sizes = (abs(self.truth[state]) for state in self.open)
-        self.scale = min(1.0, max(filter(math.isfinite, sizes), default=0.0) or 1.0)
+        self.mdp, self.gamma, self.tolerance, self.base = mdp, discount(mdp, gamma), tolerance, base
+        self.order = Order(mdp.states, range(mdp.num_actions))
+        self.open = [state for state in mdp.states if not mdp.is_wall(state)]
+        self.deciding = [state for state in self.open if mdp.actions(state)]
 
-    def policy(self, figures: Sequence[Figure]) -> Judgement:
-        policy = self._actions(figures, self.base)
-        if lacking := [s for s in self.deciding if policy[s] not in self.mdp.actions(s)]:
-            summary = f"the policy's action does not exist in {self._count(lacking)}"
-            details = [
-                f"state {s + self.base} has the actions {self._listed(self.mdp.actions(s))}, "
-                f"not {number(figures[s].value)}"
-                for s in lacking[:SHOWN]
-            ]
-            return self._judgement(summary, lacking, details, self._other_base(figures))
+    @cached_property
+    def optimum(self) -> tuple[Result, float]:
+        return self._finely(lambda accuracy: solve(self.mdp, self.gamma, accuracy))
 
-        own, error = _finely(lambda to: evaluate(self.mdp, policy, self.gamma, to), self.tolerance)
-        allowed = (self.tolerance or POLICY_TOLERANCE * self.scale) + self.error + error
-        losing = [s for s in self.deciding if own.utilities[s] < self.truth[s] - allowed]
-        if not losing:
-            return Judgement(f"the policy is optimal, to within {allowed:.2g}", [], [], [])
+    def policy(self, figures: Figures) -> Judgement:
+        optimum, error = self.optimum
+        truth, base = optimum.utilities, self._base_of(figures)
+        allowed = self._allowed(POLICY_TOLERANCE, truth) + error
+        gap = cache(lambda state, action: truth[state] - self._worth(state, action, truth))
+        self._find_order(figures, lambda order: lambda s, a: gap(s, a) <= allowed + error)
+        policy, other = self._actions(figures, base), self._actions(figures, 1 - base)
+        hints = []
+        if not self._lacking(other) and all(gap(s, other[s]) <= allowed for s in self.deciding):
+            advice = "from 0; drop" if self.base else "from 1, as in Matlab; add"
+            hints = [f"it is right if the actions count {advice} --one-based"]
+        if lacking := self._lacking(policy):
+            details = [self._lacks(s, figures) for s in lacking[:SHOWN]]
+            return self._judgement("the policy's action does not exist", lacking, details, hints)
+
+        own, own_error = self._finely(lambda to: evaluate(self.mdp, policy, self.gamma, to))
+        earned, allowed = own.utilities, allowed + own_error
+        if not (losing := [s for s in self.deciding if earned[s] < truth[s] - allowed]):
+            return self._judgement(f"the policy is optimal, to within {allowed:.2g}", [], [], [])
         # A state also loses by another's mistake. At γ = 1 tied actions may never finish.
-        gaps = {s: self.truth[s] - self._worth(s, policy[s], self.truth) for s in losing}
-        wrong = [s for s in losing if gaps[s] > 2 * self.error + 1e-12 * abs(self.truth[s])]
+        wrong = [s for s in losing if gap(s, policy[s]) > 2 * error + 1e-12 * abs(truth[s])]
         details = [
-            f"state {s + self.base}: action {policy[s] + self.base} is worth "
-            f"{number(self.truth[s] - gaps[s])}, but action {self._best(s, self.truth) + self.base}"
-            f" is worth {number(self.truth[s])}"
-            for s in sorted(wrong, key=gaps.__getitem__, reverse=True)[:SHOWN]
+            f"{self._state(s)}: {self._action(policy[s])} is worth "
+            f"{number(truth[s] - gap(s, policy[s]))}, but {self._action(optimum.policy[s])} is "
+            f"worth {number(truth[s])}"
+            for s in sorted(wrong, key=lambda s: gap(s, policy[s]), reverse=True)[:SHOWN]
         ]
-        worst = max(losing, key=lambda s: self.truth[s] - own.utilities[s])
+        worst = max(losing, key=lambda s: truth[s] - earned[s])
         details.append(
-            f"from state {worst + self.base} the policy earns {number(own.utilities[worst])}, "
-            f"and the best one {number(self.truth[worst])}"
+            f"from {self._state(worst)} the policy earns {number(earned[worst])}, "
+            f"and the best one {number(truth[worst])}"
         )
-        hints = self._other_base(figures) if wrong else ["its actions tie, but it never finishes"]
-        summary = f"the policy is not optimal in {self._count(wrong or losing)}"
-        return self._judgement(summary, wrong or losing, details, hints)
+        hints += ["its actions tie, but it never finishes"] * (not wrong and self.gamma == 1)
+        return self._judgement("the policy is not optimal", wrong or losing, details, hints)
 
-    def utilities(self, figures: Sequence[Figure]) -> Judgement:
-        allowed = (self.tolerance or UTILITY_TOLERANCE * self.scale) + self.error
-        values = [figure.value for figure in figures]
+    def utilities(self, figures: Figures, followed: Figures | None) -> Judgement:
         # A 1 among numbers of three places has only lost its zeros. But with a fixed count of
         # significant digits, a large number does have fewer places.
         finest = min(filter(None, (figures[s].rounding for s in self.open)), default=0.0)
-        margins = [
-            allowed + max(finest, min(f.rounding, FIVE_DIGITS * abs(f.value))) for f in figures
-        ]
-        wrong = [s for s in self.open if not _within(values[s], self.truth[s], margins[s])]
-        allowed += finest
+
+        def fits(figure: Figure, value: float, allowed: float) -> bool:
+            rounding = max(finest, min(figure.rounding, FIVE_DIGITS * abs(figure.value)))
+            return figure.value == value or abs(figure.value - value) <= allowed + rounding
+
+        def is_consistent(order: Order) -> Callable[[int, int], bool]:
+            own, values = order.of(figures), [figure.value for figure in order.of(figures)]
+            slack = 2 * (self.tolerance or UTILITY_TOLERANCE) + finest
+            return lambda s, a: fits(own[s], self._worth(s, a, values), slack)
+
+        def count(order: Order) -> list[list[int]]:
+            pairs = zip(order.of(figures), result.utilities, strict=True)
+            return [[sum(fits(*pair, self.tolerance or UTILITY_TOLERANCE) for pair in pairs)]]
+
+        if followed:
+            self._find_order(followed, is_consistent)
+            policy = self._actions(followed, self._base_of(followed))
+            if lacking := self._lacking(policy):
+                advice = "; if they count from 1, add --one-based" * (not self.base)
+                raise ModelError(f"in the policy, {self._lacks(lacking[0], followed)}{advice}")
+            result, error = self._finely(lambda to: evaluate(self.mdp, policy, self.gamma, to))
+        else:
+            result, error = self.optimum
+            self.order = likeliest(self.mdp, count)
+        figures, truth = self.order.of(figures), result.utilities
+        values = [figure.value for figure in figures]
+        unseen = self._unvisited(values, result, is_fixed=bool(followed))
+        allowed = self._allowed(LEARNER_TOLERANCE if unseen else UTILITY_TOLERANCE, truth) + error
+        wrong = [s for s in self.open if s not in unseen and not fits(figures[s], truth[s], allowed)]
+        within, what = f"{allowed + finest:.2g}", "the policy's" if followed else "optimal"
+        details = [f"{self._state(s)}: {number(values[s])}, not {number(truth[s])}" for s in wrong[:SHOWN]]
+        if unseen:
+            listed = ", ".join(str(self.order.places[s] + self.base) for s in sorted(unseen)[:12])
+            details.append(
+                f"taken for a learner's estimates, which more trials improve; not judged, as no "
+                f"trial reaches them: states {listed}{', ...' * (len(unseen) > 12)}"
+            )
         if not wrong:
-            return Judgement(f"the utilities are optimal, to within {allowed:.2g}", [], [], [])
+            return self._judgement(f"the utilities are {what}, to within {within}", [], details, [])
+        if not unseen and all(math.isfinite(values[s]) for s in self.open):
+            details.append(self._largest_residual(values, result.policy if followed else None))
+        hints = ["they are all whole numbers"] * all(whole(values[s]) == values[s] for s in self.open)
+        return self._judgement(f"the utilities are off by more than {within}", wrong, details, hints)
 
-        details = [
-            f"state {s + self.base}: {number(values[s])}, not {number(self.truth[s])}"
-            for s in wrong[:SHOWN]
-        ]
-        if all(math.isfinite(values[s]) for s in self.open):
-            details.append(self._largest_residual(values))
-        are_whole = all(whole(values[s]) == values[s] for s in self.open)
-        hints = ["they are all whole numbers"] if are_whole else []
-        summary = f"the utilities are off by more than {allowed:.2g} in {self._count(wrong)}"
-        return self._judgement(summary, wrong, details, hints)
+    def _unvisited(self, values: Sequence[float], result: Result, is_fixed: bool) -> set[int]:
+        """The states that the policy cannot reach, if all are left at 0 as a learner leaves them."""
+        mdp, blank = self.mdp, {s for s in self.open if values[s] == 0 or math.isnan(values[s])}
+        if all(abs(result.utilities[s]) < UTILITY_TOLERANCE for s in blank):
+            return set()
+        unseen = set(self.open) - set(reached := [state for _, state in mdp.starts()])
+        for s in filter(mdp.actions, reached):
+            actions = [result.policy[s]] if is_fixed else result.optimal_actions(s)
+            rows = [{to for _, to in mdp.transitions(s, a)} for a in actions or [result.policy[s]]]
+            reached += (new := min(rows, key=lambda row: len(row & blank)) & unseen)
+            unseen -= new
+        return unseen if unseen <= blank else set()
 
-    def _largest_residual(self, values: Sequence[float]) -> str:
+    def _largest_residual(self, values: Sequence[float], policy: Sequence[int] | None) -> str:
         """Where the numbers least agree with each other is where to look for the fault."""
 
-        def backup(state: int) -> float:
-            actions = self.mdp.actions(state)
-            return max(
-                (self._worth(state, a, values) for a in actions), default=self.mdp.reward(state)
-            )
+        def backup(s: int) -> float:
+            actions = [a for a in self.mdp.actions(s) if not policy or a == policy[s]]
+            return max((self._worth(s, a, values) for a in actions), default=self.mdp.reward(s))
 
         state = max(self.open, key=lambda s: abs(backup(s) - values[s]))
         reward, after = self.mdp.reward(state), backup(state)
         return (
-            f"a backup from these numbers changes state {state + self.base} most: R + best "
-            f"lookahead = {number(reward)} + {term(after - reward)} = {number(after)}, "
-            f"not {number(values[state])}"
+            f"a backup from these numbers changes {self._state(state)} most: R + lookahead = "
+            f"{number(reward)} + {term(after - reward)} = {number(after)}, not {number(values[state])}"
         )
 
-    def _actions(self, figures: Sequence[Figure], base: int) -> list[int]:
+    def _find_order(
+        self, policy: Figures, test: Callable[[Order], Callable[[int, int], bool]]
+    ) -> None:
+        def counts(order: Order) -> list[list[int]]:
+            fits, every, base = test(order), range(self.mdp.num_actions), self._base_of(policy)
+            chosen = [figure.value - base for figure in order.of(policy)]
+            groups = [[s for s in self.deciding if chosen[s] == label] for label in every]
+            return [[sum(fits(s, action) for s in group) for action in every] for group in groups]
+
+        self.order = likeliest(self.mdp, counts)
+
+    def _base_of(self, policy: Figures) -> int:
+        """A mouse with an action 5 and none numbered 0 counts from 1, whatever was said."""
+        used = {figure.value for figure in policy}
+        return int(self.base or (is_cat_and_mouse(self.mdp) and 5 in used and 0 not in used))
+
+    def _actions(self, figures: Figures, base: int) -> list[int]:
         """-1 for what is no action at all."""
-        values = (f.value - base if self.mdp.actions(s) else 0.0 for s, f in enumerate(figures))
-        return [int(value) if value.is_integer() else -1 for value in values]
+        meanings = {float(label + base): action for label, action in enumerate(self.order.actions)}
+        chosen = enumerate(self.order.of(figures))
+        return [meanings.get(f.value, -1) if self.mdp.actions(s) else 0 for s, f in chosen]
 
-    def _other_base(self, figures: Sequence[Figure]) -> list[str]:
-        policy = self._actions(figures, 1 - self.base)
-        if not all(policy[state] in self.mdp.actions(state) for state in self.deciding):
-            return []
-        own = self._actions(figures, self.base)
-        is_likelier = sum(
-            (policy[s] == (best := self._best(s, self.truth))) - (own[s] == best)
-            for s in self.deciding
-        )
-        advice = (
-            "from 0; drop --one-based" if self.base else "from 1, as in Matlab; add --one-based"
-        )
-        return [f"the actions seem to count {advice}"] if is_likelier > 0 else []
+    def _lacking(self, policy: Sequence[int]) -> list[int]:
+        return [s for s in self.deciding if policy[s] not in self.mdp.actions(s)]
+
+    def _lacks(self, state: int, figures: Figures) -> str:
+        listed = ", ".join(str(action + self.base) for action in self.mdp.actions(state))
+        given = number(figures[self.order.places[state]].value)
+        return f"{self._state(state)} has the actions {listed}, not {given}"
 
     def _worth(self, state: int, action: int, utilities: Sequence[float]) -> float:
         return self.mdp.reward(state) + lookahead(self.mdp, state, utilities, action, self.gamma)
 
-    def _best(self, state: int, utilities: Sequence[float]) -> int:
-        return max(self.mdp.actions(state), key=lambda a: self._worth(state, a, utilities))
+    def _allowed(self, share: float, truth: Sequence[float]) -> float:
+        sizes = filter(math.isfinite, (abs(truth[state]) for state in self.open))
+        return self.tolerance or share * min(1.0, max(sizes, default=0.0) or 1.0)
 
-    def _listed(self, actions: Sequence[int]) -> str:
-        return ", ".join(str(action + self.base) for action in actions)
+    def _state(self, state: int) -> str:
+        names = self.mdp.state_names
+        return f"state {self.order.places[state] + self.base}{f' {names[state]!r}' if names else ''}"
 
-    def _count(self, states: Sequence[int]) -> str:
-        return f"{len(states):,} of {len(self.open):,} states"
+    def _action(self, action: int) -> str:
+        names, label = self.mdp.action_names, self.order.actions.index(action) + self.base
+        return f"action {label}{f' ({names[action]})' if names and self.mdp.state_names else ''}"
 
     def _judgement(
         self, summary: str, wrong: Sequence[int], details: list[str], hints: list[str]
     ) -> Judgement:
-        return Judgement(summary, [state + self.base for state in wrong], details, hints)
+        summary += f" in {len(wrong):,} of {len(self.open):,} states" * bool(wrong)
+        rho = f" and rho {self.mdp.rho:g}" * (self.mdp.rho < 1 or is_cat_and_mouse(self.mdp))
+        states = sorted(self.order.places[state] + self.base for state in wrong)
+        summary, order = f"{summary}, at gamma {self.gamma:g}{rho}", self.order.wording or None
+        return Judgement(summary, states, details, hints, self.gamma, self.mdp.rho, order)
 
-
-def _within(value: float, truth: float, allowed: float) -> bool:
-    return value == truth or abs(value - truth) <= allowed
-
-
-def _finely(
-    compute: Callable[[float | None], Result], tolerance: float | None
-) -> tuple[Result, float]:
-    """A result and its error: well within the tolerance, unless rounding forbids that."""
-    accuracy = min(1e-9, (tolerance or 1) / 100)
-    try:
-        return compute(accuracy), accuracy
-    except ModelError:
-        result = compute(None)
-        return result, result.error_bound
+    def _finely(self, compute: Callable[[float | None], Result]) -> tuple[Result, float]:
+        """A result and its error: well within the tolerance, unless rounding forbids that."""
+        accuracy = min(1e-9, (self.tolerance or 1) / 100)
+        try:
+            return compute(accuracy), accuracy
+        except ModelError:
+            result = compute(None)
+            return result, result.error_bound

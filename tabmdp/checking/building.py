@@ -5,11 +5,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from .c_source import Source
-from .submission import AGENTS, KIT, Submission, function_of
+from .submission import AGENTS, KIT, STAND_INS, SUBJECTS, Submission, function_of
 from .toolchain import HARNESS, Toolchain
 from .verdicts import Failure, Missing
 
-STAND_INS = ("calc_eu", "calc_meu", "policy_evaluation")
 COURSE_FILES = ("mdp.c", "environment.c")
 
 # How the harness calls each function; $x is the field t_x of its `struct tabmdp_call`.
@@ -23,12 +22,13 @@ CALLS = {
 }
 
 # Tried in turn. In the first, <math.h> does not declare a function `gamma`, the handout's global.
+# The others supply the headers that some years' mdp.h forgets.
+FORGOTTEN = ["-includestdio.h", "-includestdbool.h"]
 DIALECTS = (
     ["-std=gnu11", "-D_XOPEN_SOURCE=700"],
-    ["-std=gnu11"],
-    ["-std=c99"],
-    ["-std=gnu11", "-D_XOPEN_SOURCE=700", "-includestdbool.h", "-includestdlib.h"],
-    ["-std=gnu89"],
+    ["-std=gnu11", "-D_XOPEN_SOURCE=700", *FORGOTTEN, "-includestdlib.h"],
+    *([f"-std={name}", *more] for name in ("gnu11", "c99") for more in (FORGOTTEN[:1], FORGOTTEN)),
+    ["-std=gnu89", *FORGOTTEN[:1]],
 )
 # What old compilers allowed, and new ones refuse by default.
 LENIENCE = [
@@ -37,14 +37,20 @@ LENIENCE = [
     "-Wno-error=implicit-function-declaration",
     "-Wno-error=return-type",
     "-Wno-implicit-int",
-    "-Wno-int-conversion",
-    "-Wno-incompatible-pointer-types",
+    "-Wno-error=int-conversion",
+    "-Wno-error=incompatible-pointer-types",
     "-Wno-return-mismatch",
 ]
-WARNINGS = ["-O1", "-Wall", "-Wextra", "-Wfloat-conversion"]
-TELLING = re.compile(
-    r"\[-W(.*uninitialized|float-conversion|absolute-value|implicit-function-declaration|sizeof.*"
-    r"|return-type|parentheses|empty-body|misleading-indentation|unused-value|type-limits)\]"
+WARNINGS = ["-Wall", "-Wextra", "-Wfloat-conversion"]
+SERIOUS = (
+    "uninitialized|absolute-value|implicit-function-declaration|sizeof.*|return-type|empty-body"
+    "|int-conversion|incompatible-pointer-types|misleading-indentation|unused-value"
+)
+TELLING = SERIOUS + "|.*uninitialized|float-conversion|parentheses|type-limits"
+WRONG_POINTER = re.compile(
+    r"^(.*:\d+):\d+: warning: passing argument \d+ of '(calc_m?eu)' from incompatible.*\n"
+    r"(?:(?!.*warning:).*\n)*?.*expected '((?:const )?double \*)' but argument is of type '(.*?)'",
+    re.M,
 )
 UNDEFINED = re.compile(r"undefined reference to .(\w+)|undefined symbol: (\w+)|\"_(\w+)\", ref")
 NO_HEADER = re.compile(r"fatal error: '?([^':]+\.h)(?:: No such file|' file not found)")
@@ -53,44 +59,72 @@ NO_HEADER = re.compile(r"fatal error: '?([^':]+\.h)(?:: No such file|' file not 
 class Build:
     """One subject, compiled. Raises `Failure` if it does not compile, or `Missing`."""
 
-    def __init__(self, tools: Toolchain, submission: Submission, subject: str, place: Path) -> None:
+    def __init__(
+        self, tools: Toolchain, submission: Submission, subject: str, source: Source, place: Path
+    ) -> None:
         self.tools, self.submission, self.subject, self.place = tools, submission, subject, place
-        self.function = function_of(subject)
-        self.source = submission.home_of(subject)
-        self.unit = submission.unit(self.source)
-        self.objects: dict[Source, Path | Failure | Missing] = {}
-        self.flags: dict[Path, list[str]] = {}  # with which each wrapper compiled
+        self.function, self.source, self.unit = function_of(subject), source, submission.unit(source)
+        self.flags, self.said = list[str](), ""  # of the subject's compilation
 
         code = "".join(member.code for member in self.unit if member.path.suffix != ".h")
         if self.function not in code:
-            self._compile(self.source, [])  # an unclosed comment is an error, not an absence
+            self._compile(source, [])  # an unclosed comment is an error, not an absence
             raise self._undefined()
+        has_main = any("main" in member.functions for member in self.unit)
         if subject in AGENTS and not re.search(r"\bmain\b", code):
-            raise Missing(f"{self.source.path.name} has no main to set the agent up")
-        definition = submission.definition(self.source, subject)
-        self.is_stub = bool(definition and definition.is_stub)
-        self.object = self._compile(self.source, self._replaced(), is_subject=True)
+            raise Missing(f"{source.path.name} has no main to set the agent up")
+        self.has_main = subject in AGENTS or (has_main and source.path.name == f"{subject}.c")
+        self.has_main &= subject not in STAND_INS
+        self.callees = self._callees()
+        self.object = self._compile(source, self._replaced(), is_subject=True)
 
-    def with_stand_ins(self) -> Path:
-        return self._link([self.tools.part("stand_ins"), self.object])
+    def with_stand_ins(self, remarks: list[str]) -> Path:
+        try:
+            return self._link([self.tools.part("stand_ins"), self.object])
+        except (Failure, Missing) as fault:
+            if self.subject in AGENTS or not self.has_main:
+                raise
+            self.has_main = False
+            self.object = self._compile(self.source, self._replaced(), is_subject=True)
+            program = self.with_stand_ins(remarks)
+            remarks.append(f"its main was not run: {getattr(fault, 'summary', fault)}")
+            return program
 
-    def with_own_callees(self) -> Path | None:
-        """The program in which the folder's functions call each other, if that is another one."""
-        homes = {name: self._written_home(name) for name in STAND_INS if name != self.function}
-        if not any(home and self._mentions(name) for name, home in homes.items()):
-            return None
-        others = dict.fromkeys(home for home in homes.values() if home and home not in self.unit)
+    def with_own_callees(self) -> Path:
+        """The program in which the folder's functions call each other."""
+        others = dict.fromkeys(home for home in self.callees.values() if home not in self.unit)
         objects = [built for home in others if isinstance(built := self._helper(home), Path)]
         return self._link([self.object, *objects, self.tools.part("stand_ins")])
 
-    def warnings(self) -> list[str]:
-        """Those that often explain a failure. Only an optimiser sees what may be uninitialised."""
-        wrapper = self.object.with_suffix(".c")
-        flags = [*self.flags[wrapper], *WARNINGS]
-        said = self.tools.compile(wrapper, self.place / "optimised.o", flags, watched=False)[1]
-        parts = re.split(r"(?=In function ')", said)
-        outside_main = "".join(p for p in parts if not p.startswith("In function 'tabmdp_main"))
-        return self._lines(outside_main, TELLING)
+    def is_swapped(self, function: str) -> bool:
+        """Whether all the folder agrees to put gamma before epsilon."""
+        unit = {*self.unit, self.callees.get(function, self.source)}
+        orders = [text for member in unit for text in member.argument_lists(function)]
+        return len(orders) > 1 and all(re.search("gamma.*eps", text, re.S) for text in orders)
+
+    def warnings(self, all_of_them: bool) -> list[str]:
+        """Those that are serious, or all that often explain a failure, which takes an optimiser."""
+        said = self.said
+        if all_of_them:
+            wrapper, flags = self.object.with_suffix(".c"), [*self.flags, "-O1"]
+            said = self.tools.compile(wrapper, self.place / "optimised.o", flags, watched=False)[1]
+        others = "|".join(["tabmdp_main", "process_args", *SUBJECTS])
+        own = (p for p in re.split("(?=In function ')", said) if not re.match(f".{{13}}({others})'", p))
+        pattern = rf"\.c:\d+:(?!.*'bzero').*\[-W({TELLING if all_of_them else SERIOUS})\]"
+        return self._lines("".join(own), re.compile(pattern))[:5]
+
+    def certain_faults(self, has_crashed: bool) -> list[str]:
+        """What is wrong in the subject whatever else is, and spoils all other evidence."""
+        pointers = [
+            f"{self.in_own_words(place)}: {given} is passed to {function} for {wanted}"
+            for place, function, wanted, given in WRONG_POINTER.findall(self.said)
+        ]
+        code = self.source.code
+        counts = "|".join([r"\S*numStates", *re.findall(r"(\w+)\s*=\s*\S*numStates\s*[;,]", code)])
+        copies = re.finditer(rf"\bmem(?:cpy|move)\s*\([^;]*,\s*(?:{counts})\s*\)\s*;", code)
+        lines = [1 + code.count("\n", 0, found.start()) for found in copies if "*" not in found[0]]
+        short = [f"line {n} has no sizeof, but memcpy counts bytes, not elements" for n in lines]
+        return pointers or short * (not has_crashed)
 
     def in_own_words(self, text: str) -> str:
         """A tool's message, with the student's names for things."""
@@ -102,16 +136,27 @@ class Build:
         found = re.search(re.escape(f"{self.submission.folder}/") + r"([^\n:]+:\d+)", text)
         return found[1] if found else None
 
+    def _callees(self) -> dict[str, Source]:
+        """The lab's functions that it leans on, directly or not, where the student wrote them."""
+        found: dict[str, Source] = {}
+        definition = self.submission.definition(self.source, self.subject)
+        bodies = [definition.body if definition else self.source.code]
+        bodies += [f.body for m in self.unit for n, f in m.functions.items() if n not in SUBJECTS]
+        for name in STAND_INS[: SUBJECTS.index(self.subject)][::-1]:
+            if any(name in body for body in bodies) and (home := self._written_home(name)):
+                found = {name: home} | found
+                bodies += [f.body for f in home.functions.values()]
+        # A file comes whole, so a stub in it would take the place of a stand-in.
+        stubs = {h for h in found.values() for n, f in h.functions.items() if n in STAND_INS and f.is_stub}
+        return {name: home for name, home in found.items() if home not in stubs}
+
     def _written_home(self, name: str) -> Source | None:
         try:
-            home = self.submission.home_of(name)
+            home = self.submission.homes_of(name, near=self.source)[0]
         except Missing:
             return None
         definition = self.submission.definition(home, name)
         return home if definition and not definition.is_stub else None
-
-    def _mentions(self, name: str) -> bool:
-        return any(name in f.body for member in self.unit for f in member.functions.values())
 
     def _replaced(self) -> list[str]:
         """What the subject's own file defines, but a stand-in or the harness must override."""
@@ -123,24 +168,29 @@ class Build:
     def _compile(self, source: Source, weak: Iterable[str], is_subject: bool = False) -> Path:
         """Compiles a wrapper that includes the student's file as it is."""
         lines = [f"#pragma weak {name}" for name in weak if name != "main"]
+        place = self.place if is_subject else self.submission.place / "helpers"
+        name = "subject" if is_subject else f"{self.subject}_{len(self.submission.helpers)}"
         if is_subject:  # under another name, so that no stand-in can be taken for it
             lines += ["#define main tabmdp_main", f"#define {self.function} tabmdp_subject"]
         else:
-            lines.append(f"#define main tabmdp_main_{len(self.objects)}")
-        brackets = "<>" if '"' in str(source.path) else '""'
-        lines.append(f"#include {brackets[0]}{source.path}{brackets[1]}")
-        lines += self._seam() if is_subject else []
-        wrapper = self.place / ("subject.c" if is_subject else f"helper{len(self.objects)}.c")
+            lines.append(f"#define main tabmdp_main_{name}")
+        own = (member.code for member in self.submission.unit(source) if member.path.parent != KIT)
+        if re.search(r"(\b(double|void)\s+|^)calc_m?eu", "".join(own), re.M):
+            lines.append("#define TABMDP_DECLARES_UTILITIES")
+        lines += [f'#include "{source.path}"', *(self._seam() if is_subject else [])]
+        place.mkdir(exist_ok=True)
+        wrapper = place / f"{name}.c"
         wrapper.write_text("\n".join(lines) + "\n", errors="surrogateescape")
 
-        flags = [*LENIENCE, "-fno-builtin-printf", "-fno-builtin-fprintf"]
+        flags = [*WARNINGS, *LENIENCE, "-fno-builtin-printf", "-fno-builtin-fprintf"]
         flags += [f"-idirafter{folder}" for folder in self.submission.header_folders(source)]
         watched = source.path.name not in COURSE_FILES
         built, complaints = wrapper.with_suffix(".o"), []
         for dialect in DIALECTS:
             ok, said = self.tools.compile(wrapper, built, dialect + flags, watched)
             if ok:
-                self.flags[wrapper] = dialect + flags
+                if is_subject:
+                    self.flags, self.said = dialect + flags, said
                 return built
             complaints.append(said)
             if "compiler was stopped" in said or NO_HEADER.search(said):
@@ -149,13 +199,12 @@ class Build:
 
     def _seam(self) -> list[str]:
         call = CALLS[self.function]
-        orders = [text for member in self.unit for text in member.argument_lists(self.function)]
-        if len(orders) > 1 and all(re.search("gamma.*eps", text, re.S) for text in orders):
-            call = call.replace("$epsilon, $gamma", "$gamma, $epsilon")  # so all the folder says
+        if self.is_swapped(self.function):
+            call = call.replace("$epsilon, $gamma", "$gamma, $epsilon")
         has_struct = any(re.search(r"\bmdp\s*;", member.code) for member in self.unit)
         return [
             *([] if has_struct else ["#include <mdp.h>"]),
-            *(["#define TABMDP_AGENT"] if self.subject in AGENTS else []),
+            *(["#define TABMDP_MAIN"] if self.has_main else []),
             "#define TABMDP_CALL " + call.replace("$", "t_call->t_"),
             f'#include "{HARNESS}/subject.h"',
         ]
@@ -181,15 +230,17 @@ class Build:
         ours = (str(HARNESS), str(self.place), str(KIT))
         return [self.in_own_words(line) for line in lines if not line.startswith(ours)]
 
-    def _helper(self, source: Source) -> Path | Failure | Missing:
+    def _helper(self, source: Source) -> Path | Exception:
         """Another file of the folder, whose definitions yield to any that come before them."""
-        if source not in self.objects:
-            names = [name for member in self.submission.unit(source) for name in member.exports]
-            try:
-                self.objects[source] = self._compile(source, names)
-            except (Failure, Missing) as fault:
-                self.objects[source] = fault
-        return self.objects[source]
+        helpers = self.submission.helpers
+        with self.submission.lock:
+            if source not in helpers:
+                names = [name for member in self.submission.unit(source) for name in member.exports]
+                try:
+                    helpers[source] = self._compile(source, names)
+                except (Failure, Missing) as fault:
+                    helpers[source] = fault
+        return helpers[source]
 
     def _link(self, objects: Sequence[Path]) -> Path:
         """Adds only the files that the linker turns out to need: folders hold drafts too."""

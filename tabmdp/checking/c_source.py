@@ -18,14 +18,17 @@ ARGUMENTS = r"\(((?:[^()]|\([^()]*\))*)\)"
 HEAD = re.compile(rf"\b(\w+)\s*{ARGUMENTS}(?:[^(){{}}]*;)?\s*$")
 VARIABLE = re.compile(r"\b([A-Za-z_]\w*)\s*(?:\[[^]]*\]\s*)*(?:=[^,]*)?(?:,|$)")
 
+IDLE = "if|return|sizeof|f?printf|f?puts|perror|exit|abort|assert|s?rand(om)?|time|[mc]alloc|free"
+WORK = re.compile(rf"\b(?!({IDLE})\b)\w+\s*\(|\bgoto\b|\]\s*([-+*/]?=(?!=)|\+\+)")
+
 
 class Function(NamedTuple):
     body: str
 
     @property
     def is_stub(self) -> bool:
-        """Whether it decides nothing and calls nothing, printing aside."""
-        return not re.search(r"\b(?!f?printf\b|puts\b|return\b)\w+\s*\(|\?", self.body)
+        """Whether it has no loop, stores into no array, and calls nothing that could."""
+        return not WORK.search(self.body)
 
 
 class Source:

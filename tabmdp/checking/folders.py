@@ -1,109 +1,132 @@
-"""Checking folders: every function alone, as many at once as there are cores."""
+"""Checking submissions: every function alone, and then with the others, on all the cores."""
 
 import os
-import re
 import tempfile
-from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Generator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from ..pure import ModelError
-from .agents import check_agent
 from .building import Build
-from .lookahead import check_calc_eu, check_calc_meu
-from .policies import check_policy_iteration
+from .confinement import landlock
+from .examining import examine, first_failure
+from .programs import check_planner
 from .running import Program, started
-from .specimens import all_worlds
-from .submission import AGENTS, SUBJECTS, Submission
-from .sweeps import check_policy_evaluation, check_value_iteration
+from .specimens import all_worlds, lab_worlds
+from .submission import AGENTS, STAND_INS, SUBJECTS, Submission
 from .toolchain import PARTS, Toolchain
 from .verdicts import Failure, Missing, Verdict
 
-# Each raises Failure, or returns: perhaps a remark.
-TESTS: dict[str, Callable[[Program], str | None]] = {
-    "calc_eu": check_calc_eu,
-    "calc_meu": check_calc_meu,
-    "policy_evaluation": check_policy_evaluation,
-    "value_iteration": check_value_iteration,
-    "policy_iteration": check_policy_iteration,
-    **dict.fromkeys(AGENTS, check_agent),
-}
-BLOCK_CALL = re.compile(r"\bmem(?:cpy|move|set)\s*\([^;]*;")
+AHEAD = 4  # submissions that are being checked at once
 
 
-def check_folders(folders: Sequence[Path]) -> Generator[dict[str, Verdict], None, None]:
-    """For each folder in turn, the verdict on each of the lab's functions."""
-    if os.name != "posix":
-        raise ModelError("checking C needs Linux or macOS; on Windows, use WSL")
-    submissions = [Submission(folder) for folder in folders]
-    with tempfile.TemporaryDirectory(prefix="tabmdp-", ignore_cleanup_errors=True) as scratch:
-        tools = Toolchain(Path(scratch).resolve())
+class Findings(NamedTuple):
+    alone: Verdict
+    together: Failure | None = None  # on the lab's worlds, with these functions of the student's:
+    callees: Sequence[str] = ()
+
+
+def check_folders(
+    handed_in: Sequence[Path], required: Sequence[str] = (), is_confined: bool = True
+) -> Generator[dict[str, Verdict], None, None]:
+    """For each folder or archive in turn, the verdict on each required function, or else on all."""
+    subjects = [s for s in SUBJECTS if s in required or s in STAND_INS or not required]
+    with tempfile.TemporaryDirectory(prefix="tabmdp-", ignore_cleanup_errors=True) as name:
+        scratch = Path(name).resolve()
+        tools = Toolchain(scratch, is_confined and landlock() > 0)
         # While one thread judges in Python, the others can keep the cores compiling.
         pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 8) + 1)
         try:
             for part in PARTS:
                 pool.submit(tools.part, part)
             all_worlds()  # built once, before the threads ask for them
-            futures = [
-                {subject: pool.submit(_check, tools, submission, subject) for subject in SUBJECTS}
-                for submission in submissions
-            ]
-            for pending in futures:
-                yield {subject: future.result() for subject, future in pending.items()}
+            pending: deque[dict[str, Future[Findings]]] = deque()
+            for number, path in enumerate(handed_in, 1):
+                submission = Submission(path, scratch / str(number))
+                pending.append({s: pool.submit(_check, tools, submission, s) for s in subjects})
+                while len(pending) > (AHEAD if number < len(handed_in) else 0):
+                    found = {s: future.result() for s, future in pending.popleft().items()}
+                    yield _verdicts(found, required)
         finally:
             tools.abandoned.set()
             pool.shutdown(cancel_futures=True)
 
 
-def _check(tools: Toolchain, submission: Submission, subject: str) -> Verdict:
-    file = None
-    with tempfile.TemporaryDirectory(dir=tools.scratch, ignore_cleanup_errors=True) as place:
+def _verdicts(found: Mapping[str, Findings], required: Sequence[str]) -> dict[str, Verdict]:
+    """A program that fails through a function that has failed already is not failed again."""
+    verdicts: dict[str, Verdict] = {}
+    for subject, (verdict, together, callees) in found.items():
+        _, file, remarks, alone = verdict
+        culprits = [c for c in callees if (f := verdicts[c].failure) and f.scope == "lab"]
+        if together and culprits:
+            remark = f"with this folder's faulty {' and '.join(culprits)}, it fails: "
+            verdict = verdict._replace(remarks=[*remarks, remark + together.headline])
+        elif together:
+            company = f"with this folder's {', '.join(callees)}" if callees else "through its main"
+            together.steps.append(f"alone it is right on this world; it fails {company}")
+            also = [f"it also fails on an edge case: {alone.headline}"] if alone else []
+            verdict = Verdict("fail", file, [*remarks, *also], together)
+        elif verdict.verdict == "missing" and subject in required:
+            verdict = Verdict("fail", file, failure=Failure("missing", remarks[0]))
+        verdicts[subject] = verdict
+    return {s: verdict for s, verdict in verdicts.items() if s in required or not required}
+
+
+def _check(tools: Toolchain, submission: Submission, subject: str) -> Findings:
+    file, remarks = None, list[str]()
+    with tempfile.TemporaryDirectory(dir=submission.place, ignore_cleanup_errors=True) as place:
         try:
-            file = submission.name_of(submission.home_of(subject).path)
-            return Verdict("pass", file, _test(Build(tools, submission, subject, Path(place))))
+            home, *rivals = submission.homes_of(subject)
+            file = submission.name_of(home.path)
+            remarks += [f"{file} was tested, not {submission.name_of(r.path)}" for r in rivals]
+            if (definition := submission.definition(home, subject)) and definition.is_stub:
+                raise Missing(f"in {file} it is only a stub, as in the course's starter")
+            build = Build(tools, submission, subject, home, Path(place))
+            failure, together = _test(build, remarks)
+            verdict = Verdict("fail" if failure else "pass", file, remarks, failure)
+            return Findings(verdict, together, list(build.callees))
         except Missing as absence:
-            return Verdict("missing", file, str(absence))
-        except Failure as failure:
-            return Verdict("fail", file, failure=failure.with_traceback(None))
+            return Findings(Verdict("missing", file, [str(absence)]))
+        except Failure as fault:
+            return Findings(Verdict("fail", file, remarks, fault.with_traceback(None)))
+        except (ValueError, IndexError):  # the log is written from within the student's process
+            damage = Failure("crash", "it overwrote the checker's records")
+            return Findings(Verdict("fail", file, remarks, damage))
 
 
-def _test(build: Build) -> str | None:
-    program = build.with_stand_ins()
-    try:
-        return _run(build, program)
-    except Failure as failure:
-        if build.is_stub and failure.kind == "wrong answer":
-            raise Missing(f"{build.function} is only a stub") from None
-        if _passes_with_own_callees(build):
-            return "it is right with this folder's functions, but not with the lab's contracts"
-        failure.hints += _suspect_lines(build)
-        failure.messages += build.warnings()[:5]
-        raise
+def _test(build: Build, remarks: list[str]) -> tuple[Failure | None, Failure | None]:
+    """How it fails alone; and, if it is right on the lab's worlds, how it fails in company."""
+    together = None
+    with started(build, build.with_stand_ins(remarks)) as program:
+        alone = examine(program)
+        if not build.callees and (not alone or alone.scope == "edge"):
+            together = _run_main(program)
+        remarks += program.remarks
+    # A callee that does not build has a verdict of its own.
+    with suppress(Failure, Missing):
+        if build.callees:
+            with started(build, build.with_own_callees()) as program:
+                if alone and not (own := examine(program)):
+                    # A caller may lean on a habit of its callee. If that is a fault, it is the callee's.
+                    alone = None
+                    remarks.append("it is right with this folder's functions, but not the lab's")
+                elif alone and build.is_swapped("policy_evaluation"):
+                    alone = own  # the stand-in misread its arguments
+                if not alone or alone.scope == "edge":
+                    worlds = lab_worlds()[: None if build.subject in AGENTS else 1]
+                    together = _run_main(program) or first_failure(program, worlds)
+                remarks += [remark for remark in program.remarks if "main" in remark]
+    if failure := alone or together:
+        failure.messages += build.warnings(all_of_them=True)
+        failure.hints = build.certain_faults(failure.kind == "crash") or failure.hints
+    else:
+        remarks += build.warnings(all_of_them=False)
+    return alone, together
 
 
-def _run(build: Build, program: Path) -> str | None:
-    with started(build, program) as running:
-        return TESTS[build.subject](running)
-
-
-def _passes_with_own_callees(build: Build) -> bool:
-    """A caller may lean on a habit of its callee. If that habit is a fault, it is the callee's."""
-    try:
-        if program := build.with_own_callees():
-            _run(build, program)
-    except (Failure, Missing):
-        return False
-    return program is not None
-
-
-def _suspect_lines(build: Build) -> list[str]:
-    code = build.source.code
-    lines = (
-        1 + code.count("\n", 0, found.start())
-        for found in BLOCK_CALL.finditer(code)
-        if not re.search(r"(?i)size|byte|\*", found[0].rpartition(",")[2])
-    )
-    return [
-        f"line {line} has no sizeof, but memcpy and memset count bytes, not elements"
-        for line in lines
-    ]
+def _run_main(program: Program) -> Failure | None:
+    """An agent's is run in every test."""
+    worlds = lab_worlds() if program.build.has_main and program.subject not in AGENTS else []
+    return next(filter(None, (check_planner(program, world) for world in worlds)), None)

@@ -1,14 +1,25 @@
-"""The table that an agent's main prints, among whatever else it prints."""
+"""Numbers as programs print them: a table among other output, or a file of answers."""
 
 import math
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ..pure import MDP, ModelError
 from .arithmetic import is_close
 
 WORD = re.compile(r"(?<![\w.])(?:[-+]?(?:\d+(?:\.\d+)?(?:e[-+]?\d{1,3})?|nan|inf)|X)(?!\w)", re.I)
 MOST_LINES = 5000
+
+# What Matlab, Octave, NumPy and JSON put around numbers.
+DECORATION = re.compile(
+    r"^\s*(\w+\s*=|(>>|octave:\d+>|\d+[x×]\d+ ).*)|[#%].*|\b(array|np\.\w+)\b|[][(){},;\"]"
+)
+DIMENSIONS = re.compile(r"# ndims: *\d+ *\n.*")
+PAGE, COLUMNS = re.compile(r"\s*\w*\(:, *:[, \d]*\) *="), re.compile(r"\s*Columns? \d")
+FACTOR = re.compile(r"(\d+(?:\.\d*)?(?:e[-+]?\d+)?) *\*|Common scale factor is ([\d.]+(?:e.\d+)?)")
+NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d{1,3})?|inf|nan)", re.I | re.A)
+BLANKS = ("x", "null", "none", "na")
 
 Cell = tuple[float, ...]  # the values that are right; any, if there are none
 
@@ -59,3 +70,38 @@ class Printed:
     def table(self, size: int) -> list[Figure] | None:
         """The likeliest place of a table that is wrong."""
         return next((reading[:size] for reading in self.readings if len(reading) >= size), None)
+
+
+def parse_figures(text: str) -> list[Figure]:
+    """A file of answers: numbers, or an X where there is nothing to say.
+
+    Matlab and Octave show a common factor, a wide matrix in blocks of columns, and an array of more
+    dimensions in pages. Pages are read down their columns, as A(:) lists them.
+    """
+    pages: list[list[list[Figure]]] = [[]]
+    row, factor, is_paged = 0, 1.0, False
+    text = DIMENSIONS.sub("\n", text.replace("−", "-"))
+    for line_number, line in enumerate(text.splitlines(), 1):
+        if PAGE.match(line):
+            pages.append([])
+            row, is_paged = 0, True
+        elif COLUMNS.match(line):
+            row = 0
+        elif found := FACTOR.fullmatch(line.strip()):
+            factor = float(found[1] or found[2])
+        elif words := DECORATION.sub(" ", line).split():
+            if odd := [w for w in words if w.lower() not in BLANKS and not NUMBER.fullmatch(w)]:
+                raise ModelError(f"line {line_number}: {odd[0][:40]!r} is not a number or an X")
+            figures = (Figure.of("X" if word.lower() in BLANKS else word) for word in words)
+            pages[-1] += [[]] * (row == len(pages[-1]))
+            pages[-1][row] += [Figure(f.value * factor, f.rounding * factor) for f in figures]
+            row += 1
+    lines = (line for page in pages for line in (zip(*page, strict=False) if is_paged else page))
+    return [figure for line in lines for figure in line]
+
+
+def figures_for(mdp: MDP, text: str) -> list[Figure]:
+    if len(figures := parse_figures(text)) != mdp.num_states:
+        commas = "; a comma separates numbers, so write 0.5, not 0,5" if "," in text else ""
+        raise ModelError(f"it has {len(figures):,} numbers for {mdp.num_states:,} states{commas}")
+    return figures

@@ -1,33 +1,87 @@
-"""What a right agent learns from the percepts that the student's had, and from its actions.
+"""What an agent learns from the percepts that the student's had, and from its actions.
 
-Each replay drives the agent of `pure`, and can commit a known fault, to see if that fits.
+A replay is right, or commits some known faults, to see whether they explain what the student's did.
 """
 
-from collections.abc import Sequence
-from typing import Literal, NamedTuple
+import math
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
-from ..pure import PassiveADPAgent, PassiveTDAgent, QLearningAgent
-from ..pure.guards.stalls import SweepWatch
-from ..pure.policy_evaluation import policy_evaluation
 from ..pure.schedule import BOOK_RATE
-from .arithmetic import is_close, number, term, worked_backup
+from .arithmetic import is_close, number, term
+from .lookahead import POSITION
 from .printed import Cell
 from .specimens import World
+from .sweeps import NO_GAMMA
 
-EPSILON = 1e-6  # of ADP's evaluations
-SLACK = 1e-4  # covers that, and tables kept in floats
+SLACK = 1e-4  # covers ADP's evaluations, and tables kept in floats
+Numbers = dict[tuple[int, ...], float]  # a model: R by (state,), and P by (next, state, action)
 
-Fault = Literal[
-    "no gamma",
-    "current reward",
-    "never set",
-    "never cleared",
-    "left alone",  # at a terminal the previous move is neither forgotten nor replaced
-    "terminal unstored",
-    "no first guess",
-    "whole rate",
-    None,
-]
+UNLEARNED = "no move is ever learned from"
+UNCLEARED = "prevValid is not cleared at a terminal, so the next trial's start counts as an outcome"
+UNSTORED = "a terminal's Q is never stored; it is the reward, set when that state is perceived"
+TOO_EARLY = "prevState is overwritten before the update, so each state seems to lead to itself"
+NUMERATOR = "each P(t|s,a) is computed from the count of `state`; it needs outcome_freq[t]"
+SHARED = {
+    "never set": UNLEARNED,
+    "left alone": UNCLEARED,
+    "state 0": "prevState is never set, so every move is put down to state 0",
+    "too early": TOO_EARLY,
+    "all too early": TOO_EARLY,
+    "old terminal": "it asks whether the previous state is terminal, not the current one",
+    "skips terminal": "at a terminal it returns before learning from the move that led there",
+    "new only": "it learns from a move only when that leads to a new state",
+    "old only": "it learns from no move that leads to a new state; the two ifs are independent",
+}
+STEPPING = SHARED | {
+    "never cleared": UNCLEARED,
+    "no gamma": NO_GAMMA,
+    "current reward": "the update uses the current reward, where it needs the previous state's",
+    "no reward": "the previous reward counts as 0 in every update",
+    "whole rate": "alpha is 0 after the first update: 60 / (59 + n) divides integers",
+    "late count": "the count is raised after alpha is computed; the first update has n = 1",
+    "no count": "alpha is always computed from a count of 0",
+}
+ACTING = {"action 0": "prevAction is never set, so every move is put down to action 0"}
+FAULTS = {
+    "adp": SHARED | ACTING | {
+        "old action": "prevAction is the action of the state before prevState",
+        "no first guess": "a new state's reward is not recorded in p_mdp->rewards",
+        "misplaced reward": "the reward is recorded for prevState; it is the current state's",
+        "summed reward": "rewards are added up; a state's reward is recorded once",
+        "whole share": "the counts are divided as integers, so every probability below 1 is 0",
+        "one outcome": "only the outcome just seen gets a new probability; all of them change",
+        "one place": "each probability is stored for `state`; it belongs in transitionProb[t]",
+        "one count": NUMERATOR,
+        "one count for all": NUMERATOR,
+        "no tries": "state_action_freq is never raised, so the division is by 0",
+        "tries in loop": "state_action_freq is raised inside the loop over outcomes",
+        "late count": "the counts are raised after the probabilities are computed from them",
+        "flat count": "outcome_freq is set to 1, not raised by 1",
+        "inverse": "the ratio is upside down: P is outcome_freq / state_action_freq",
+        "undivided": "the count itself is stored; divide it by state_action_freq",
+        "transposed": "transitionProb is indexed [next][state][action]",
+        "transposed count": "outcome_freq is indexed [state][prevState][prevAction]",
+        "from 1": "the loop over outcomes leaves out state 0",
+        "not last": "the loop over outcomes leaves out the last state",
+        "to actions": "the loop over outcomes runs to numActions; it needs numStates",
+        "stale": "the policy is evaluated before the model has learned from this percept",
+    },
+    "td": STEPPING | {
+        "no first guess": "a new state's reward is not recorded as its utility",
+        "always new": "U[state] is set to the reward on later visits too",
+    },
+    "qlearn": STEPPING | ACTING | {
+        "unstored": UNSTORED,
+        "floor": "max Q starts at 0, but values can be negative",
+        "position": POSITION,
+        "by position": POSITION,
+        "any action": "it chooses among all actions, even those that the state lacks",
+        "greedy": "it chooses by Q alone, without the exploration function",
+        "one more": "an action is worth `reward` only while tried fewer than `attempts` times",
+    },
+}  # fmt: skip
 
 
 class Experiment(NamedTuple):
@@ -41,49 +95,62 @@ class Experiment(NamedTuple):
     attempts: int
 
 
-class Move(NamedTuple):
-    state: int
-    action: int
-    reward: float
-
-
 class Replay:
-    width = 1  # cells for each state
+    """Passive TD. The other agents share its memory of the previous move."""
 
-    def __init__(self, experiment: Experiment, steps: Sequence[tuple[int, int]], fault: Fault):
-        self.experiment, self.mdp, self.fault = experiment, experiment.world.mdp, fault
-        self.gamma = 1.0 if fault == "no gamma" else experiment.gamma
+    def __init__(
+        self, experiment: Experiment, steps: Sequence[tuple[int, int]], faults: Collection[str] = ()
+    ) -> None:
+        self.experiment, self.mdp, self.faults = experiment, experiment.world.mdp, faults
+        self.gamma = 1.0 if "no gamma" in faults else experiment.gamma
         self.wrong_action: int | None = None  # the first step that has one
-        self.begin()
+        self.values: Numbers = defaultdict(float)  # U by (state,), Q by (state, action), or a model
+        self.counts: Numbers = defaultdict(float)
+        self.models: list[Numbers] = []  # what ADP evaluates at each step
+        self.seen, self.state, self.working = set[int](), 0, list[str]()
 
-        previous: Move | None = None
-        self.state, self.previous = 0, previous  # of the last step
+        s, a, r, is_valid = 0, 0, 0.0, False
         for step, (state, action) in enumerate(steps):
             reward, is_over = self.mdp.reward(state), self.mdp.is_terminal(state)
-            if previous and fault == "current reward":
-                previous = previous._replace(reward=reward)
-            self.state, self.previous = state, previous
-            self.learn(state, reward, previous)
+            self.state, self.is_new, self.working = state, state not in self.seen, []
+            self.seen.add(state)
+            if "too early" in faults or "all too early" in faults:
+                s, a, r = state, action, reward
+                is_valid = not is_over if "all too early" in faults else is_valid
+            skips = "never set", "old only" if self.is_new else "new only", "skips terminal" * is_over
+            learns = is_valid and not any(fault in faults for fault in skips)
+            self.learn(s, a, reward if "current reward" in faults else r, learns)
             if not is_over and self.wrong_action is None and action not in self.right_actions():
                 self.wrong_action = step
-            if fault == "never set" or (is_over and fault not in ("never cleared", "left alone")):
-                previous = None
-            elif not is_over or fault == "never cleared":
-                previous = Move(state, action, reward)
+            if self.mdp.is_terminal(s) if "old terminal" in faults else is_over:
+                is_valid = is_valid and ("left alone" in faults or "never cleared" in faults)
+                if "never cleared" not in faults:
+                    continue
+            a = experiment.policy[s] if "old action" in faults else action * ("action 0" not in faults)
+            s, r = state * ("state 0" not in faults), reward * ("no reward" not in faults)
+            is_valid = True
 
-    def begin(self) -> None:
-        raise NotImplementedError
+    def learn(self, s: int, a: int, r: float, learns: bool) -> None:
+        if (self.is_new and "no first guess" not in self.faults) or "always new" in self.faults:
+            self.values[self.state,] = reward = self.mdp.reward(self.state)
+            self.working.append(f"U[{self.state}] is {number(reward)}; a new state gets its reward")
+        if learns:
+            self.update((s,), r, f"U[{self.state}]", self.values[self.state,])
 
-    def learn(self, state: int, reward: float, previous: Move | None) -> None:
-        raise NotImplementedError
+    def update(self, key: tuple[int, ...], r: float, future: str, value: float) -> None:
+        self.counts[key] += "no count" not in self.faults
+        count, before = int(self.counts[key]) - ("late count" in self.faults), self.values[key]
+        alpha = math.floor(BOOK_RATE(count)) if "whole rate" in self.faults else BOOK_RATE(count)
+        self.values[key] += alpha * (r + self.gamma * value - before)
+        self.working.append(
+            f"{named(key)} += alpha({count}) * (R({key[0]}) + gamma * {future} - {named(key)}): "
+            f"{number(before)} + {number(alpha)} * ({number(r)} + {number(self.gamma)} * "
+            f"{term(value)} - {term(before)}) = {number(self.values[key])}"
+        )
 
-    def table(self) -> list[Cell]:
+    def table(self) -> dict[tuple[int, ...], Cell]:
         """What main should print."""
-        raise NotImplementedError
-
-    def worked_update(self) -> list[str]:
-        """The last step's arithmetic."""
-        raise NotImplementedError
+        return {(s,): (self.values[s,],) if s in self.seen else () for s in self.mdp.states}
 
     def right_actions(self) -> list[int]:
         return [self.experiment.policy[self.state]]
@@ -91,138 +158,99 @@ class Replay:
     def worked_choice(self) -> list[str]:
         return [f"a passive agent returns policy[{self.state}], which is {self.right_actions()[0]}"]
 
-    def cell_name(self, place: int) -> str:
-        return f"U[{place}]"
-
-    def _worked_step(self, name: str, before: float, count: int, future: str, value: float) -> str:
-        assert self.previous
-        alpha, reward = BOOK_RATE(count), self.previous.reward
-        after = before + alpha * (reward + self.gamma * value - before)
-        return (
-            f"{name} += alpha({count}) * (R({self.previous.state}) + gamma * {future} - {name}): "
-            f"{number(before)} + {number(alpha)} * ({number(reward)} + {number(self.gamma)} * "
-            f"{term(value)} - {term(before)}) = {number(after)}"
-        )
-
 
 class ADPReplay(Replay):
-    """The actions do not depend on the estimates, so one evaluation at the end is enough."""
+    def learn(self, s: int, a: int, r: float, learns: bool) -> None:
+        faults, state, model = self.faults, self.state, self.values
+        if "no first guess" not in faults and (self.is_new or "summed reward" in faults):
+            earned = self.mdp.reward(state) + model[state,] * ("summed reward" in faults)
+            model[s if "misplaced reward" in faults else state,] = earned
+        before = dict(model)
+        if learns:
+            counted = (s, state, a) if "transposed count" in faults else (state, s, a)
+            if "late count" in faults:
+                self._estimate(s, a)
+            self.counts[s, a] += "no tries" not in faults and "tries in loop" not in faults
+            self.counts[counted] = 1 if "flat count" in faults else self.counts[counted] + 1
+            if "late count" not in faults:
+                self._estimate(s, a)
+        self.models.append(before if "stale" in faults else dict(model))
 
-    def begin(self) -> None:
-        self.agent = PassiveADPAgent(self.mdp, self.experiment.policy, gamma=0, epsilon=EPSILON)
-        self.model, self.agent.is_finite = self.agent.model, lambda model: False
+    def _estimate(self, s: int, a: int) -> None:
+        faults, state, shares = self.faults, self.state, []
+        end = self.mdp.num_actions if "to actions" in faults else self.mdp.num_states
+        outcomes = range("from 1" in faults, end - ("not last" in faults))
+        for t in [state] if "one outcome" in faults else outcomes:
+            self.counts[s, a] += "tries in loop" in faults
+            if self.counts.get((t, s, a)) or "one count for all" in faults:
+                is_mixed = "one count" in faults or "one count for all" in faults
+                count, tries = self.counts[state if is_mixed else t, s, a], self.counts[s, a]
+                shares.append(f"{named((t, s, a))} = {count:g}/{tries:g}")
+                count, tries = (tries, count) if "inverse" in faults else (count, tries)
+                share = count if "undivided" in faults else count / tries if tries else math.inf
+                to = state if "one place" in faults else t
+                place = (s, to, a) if "transposed" in faults else (to, s, a)
+                self.values[place] = share // 1 if "whole share" in faults else share
+        self.working = ["the counts now give " + ", ".join(shares)]
 
-    def learn(self, state: int, reward: float, previous: Move | None) -> None:
-        learns = previous and not self.mdp.is_terminal(previous.state)
-        source = previous.state if previous and learns else None
-        self.agent.previous = None if source is None else (source, self.agent.policy[source])
-        self.agent(state, reward)
-        self.model.R[state] = 0.0 if self.fault == "no first guess" else reward
-
-    def utilities(self) -> list[float]:
-        zeros, watch = [0.0] * self.mdp.num_states, SweepWatch(EPSILON, self.gamma, strict=False)
-        return policy_evaluation(self.agent.policy, self.model, zeros, self.gamma, EPSILON, watch)
-
-    def table(self) -> list[Cell]:
-        return [(u,) if s in self.model.R else () for s, u in enumerate(self.utilities())]
-
-    def worked_update(self) -> list[str]:
-        state = self.previous.state if self.previous else self.state
-        actions, lines = self.model.actions(state), []
-        for action in actions:
-            tries = self.agent.N_sa[state, action]
-            counts = self.agent.N_s_sa[state, action].items()
-            shares = (f"P({to}|{state},{action}) = {count}/{tries}" for to, count in counts)
-            lines.append("the counts now give " + ", ".join(shares))
-        return lines + worked_backup(self.model, state, self.utilities(), actions, self.gamma)[1]
-
-
-class TDReplay(Replay):
-    def begin(self) -> None:
-        self.agent = PassiveTDAgent(self.mdp, self.experiment.policy, gamma=self.gamma)
-
-    def learn(self, state: int, reward: float, previous: Move | None) -> None:
-        agent = self.agent
-        agent.U.setdefault(state, 0.0 if self.fault == "no first guess" else reward)
-        self.before = dict(agent.U)
-        is_frozen = self.fault == "whole rate" and previous and agent.N_s[previous.state]
-        agent.previous = (previous.state, previous.reward) if previous and not is_frozen else None
-        agent(state, reward)
-
-    def table(self) -> list[Cell]:
-        return [() if utility is None else (utility,) for utility in self.agent.utilities]
-
-    def worked_update(self) -> list[str]:
-        state, lines = self.state, []
-        if self.agent.N_s[state] == 0 or not self.previous:
-            lines.append(f"U[{state}] is {number(self.before[state])}; a new state gets its reward")
-        if self.previous:
-            source = self.previous.state
-            before, count = self.before[source], self.agent.N_s[source]
-            name, future = f"U[{source}]", f"U[{state}]"
-            lines.append(self._worked_step(name, before, count, future, self.before[state]))
-        return lines
+    def table(self) -> dict[tuple[int, ...], Cell]:
+        """The actions do not depend on the estimates, so one evaluation at the end is enough."""
+        moves = [(key[1], p, key[0]) for key, p in self.values.items() if len(key) == 3]
+        utilities = rewards = [self.values.get((s,), 0.0) for s in self.mdp.states]
+        for _ in range(round(math.log(1e-9, self.gamma))):
+            older, utilities = utilities, list(rewards)
+            for s, p, t in moves:
+                utilities[s] += self.gamma * p * older[t]
+        return {(s,): (u,) if s in self.seen else () for s, u in enumerate(utilities)}
 
 
 class QReplay(Replay):
-    def begin(self) -> None:
-        _, _, _, _, reward, attempts = self.experiment
-        self.agent = QLearningAgent(self.mdp, gamma=self.gamma, attempts=attempts, optimism=reward)
-        self.width = self.mdp.num_actions
-
-    def learn(self, state: int, reward: float, previous: Move | None) -> None:
-        agent = self.agent
-        stored = 0.0 if self.fault == "terminal unstored" else reward
-        self.future = stored if self.mdp.is_terminal(state) else max(agent.Q[state].values())
-        agent.previous = None
-        if previous and previous.action in self.mdp.actions(previous.state):
-            self.before = agent.Q[previous.state][previous.action]
-            is_frozen = self.fault == "whole rate" and agent.N_sa[previous.state][previous.action]
-            agent.previous = None if is_frozen else previous
-        agent(state, stored)
-
-    def table(self) -> list[Cell]:
-        """A terminal's reward may be kept under any of the actions, or somewhere else."""
-        cells: list[Cell] = []
-        for state, values in enumerate(self.agent.q_values):
-            for action in range(self.width):
-                if self.agent.visits[state] and self.mdp.is_terminal(state):
-                    cells.append((max(self.agent.Q[state].values()), 0.0))
-                else:
-                    is_known = self.agent.visits[state] and action in values
-                    cells.append((values[action],) if is_known else ())
-        return cells
-
-    def worked_update(self) -> list[str]:
-        state, lines = self.state, []
+    def learn(self, s: int, a: int, r: float, learns: bool) -> None:
+        state, future = self.state, self.mdp.reward(self.state) * ("unstored" not in self.faults)
         if self.mdp.is_terminal(state):
-            lines.append(
-                f"state {state} is terminal, so its Q is its reward, {number(self.future)}"
-            )
-        if not self.previous:
-            return [*lines, "the trial has just begun, so there is no move to learn from"]
-        source, action, _ = self.previous
-        count, name = self.agent.N_sa[source][action], f"Q[{source},{action}]"
-        return [*lines, self._worked_step(name, self.before, count, f"max Q[{state}]", self.future)]
+            self.values.update({(state, action): future for action in range(self.mdp.num_actions)})
+            self.working.append(f"state {state} is terminal, so its Q is its reward")
+        else:
+            future = max(self.values[state, action] for action in self.mdp.actions(state))
+            future = max(future, 0.0) if "floor" in self.faults else future
+        if learns:
+            self.update((s, a), r, f"max Q[{state}]", future)
+
+    def table(self) -> dict[tuple[int, ...], Cell]:
+        """A terminal's reward may be kept under any of the actions, or somewhere else."""
+        cells: dict[tuple[int, ...], Cell] = {}
+        for s in self.mdp.states:
+            for a in range(self.mdp.num_actions):
+                cell = (self.values[s, a],) * (a in self.mdp.actions(s))
+                is_end = self.mdp.is_terminal(s)
+                cells[s, a] = ((self.values[s, a], 0.0) if is_end else cell) * (s in self.seen)
+        return cells
 
     def promises(self) -> dict[int, float]:
         """The exploration function of each action in the last state."""
-        values, tries = self.agent.q_values[self.state], self.agent.N_sa[self.state]
-        return {a: self.agent.exploration.f(value, tries[a]) for a, value in values.items()}
+        faults, state, actions = self.faults, self.state, self.mdp.actions(self.state)
+        actions = range(len(actions)) if "by position" in faults else actions
+        enough = (self.experiment.attempts + ("one more" in faults)) * ("greedy" not in faults)
+        return {
+            a: self.experiment.reward if self.counts[state, a] < enough else self.values[state, a]
+            for a in (range(self.mdp.num_actions) if "any action" in faults else actions)
+        }
 
     def right_actions(self) -> list[int]:
         promises = self.promises()
-        return [a for a, f in promises.items() if is_close(f, max(promises.values()), SLACK)]
+        best = [a for a, f in promises.items() if is_close(f, max(promises.values()), SLACK)]
+        return [list(promises).index(a) for a in best] if "position" in self.faults else best
 
     def worked_choice(self) -> list[str]:
-        values, tries = self.agent.q_values[self.state], self.agent.N_sa[self.state]
         return [
-            f"action {a}: f(Q = {number(values[a])}, N = {tries[a]}) = {number(f)}"
+            f"action {a}: f(Q = {number(self.values[self.state, a])}, "
+            f"N = {self.counts[self.state, a]:g}) = {number(f)}"
             for a, f in self.promises().items()
         ]
 
-    def cell_name(self, place: int) -> str:
-        return "Q[{},{}]".format(*divmod(place, self.width))
+
+def named(key: tuple[int, ...]) -> str:
+    return ("U[{}]", "Q[{},{}]", "P({}|{},{})")[len(key) - 1].format(*key)
 
 
-REPLAYS: dict[str, type[Replay]] = {"adp": ADPReplay, "td": TDReplay, "qlearn": QReplay}
+REPLAYS: dict[str, type[Replay]] = {"adp": ADPReplay, "td": Replay, "qlearn": QReplay}

@@ -1,83 +1,98 @@
-"""Verdicts as text for a student, as a table for an instructor, and as JSON."""
+"""Verdicts as text for a student, as a table or a spreadsheet for a grader, and as JSON."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from ..formats.sheets import quoted
 from .arithmetic import number
 from .specimens import World
-from .submission import SUBJECTS
 from .verdicts import Failure, Verdict
 
 Verdicts = Mapping[str, Verdict]
 
 MOST_DESCRIBED = 9  # states
-CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+SCOPES = {
+    "lab": "wrong on the lab's own worlds",
+    "edge": "wrong only on an edge case; right on 4x3 and 16x4",
+}
 
 
 def in_full(verdicts: Verdicts) -> str:
     lines = []
     for subject, verdict in verdicts.items():
-        remark = _headline(verdict.failure) if verdict.failure else verdict.note or ""
-        lines.append(f"{subject:<18} {_word(verdict):<8} {remark}".rstrip())
+        first, *rest = _reasons(verdict, with_hint=False) or [""]
+        lines.append(f"{subject:<18} {_word(verdict):<10} {first}".rstrip())
+        lines += [" " * 30 + line for line in rest]
     for subject, verdict in verdicts.items():
-        if failure := verdict.failure:
-            lines += ["", f"{subject}, in {verdict.file}: {_headline(failure)}", *_details(failure)]
+        if (failure := verdict.failure) and (details := list(_details(failure))):
+            lines += ["", f"{subject}, in {verdict.file}: {failure.headline}", *details]
     return _harmless(lines)
 
 
 def as_table(folders: Sequence[str], results: Sequence[Verdicts]) -> str:
-    width = max(map(len, ["folder", *folders]))
+    rows = [["folder", *results[0]]]
+    rows += [[f, *map(_word, v.values())] for f, v in zip(folders, results, strict=True)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    reasons = [f"{f}: {line}" for f, v in zip(folders, results, strict=True) for line in _notes(v)]
+    return _harmless([*lines, "", *reasons]).rstrip()
 
-    def row(first: str, cells: Sequence[str]) -> str:
-        padded = (cell.ljust(max(len(s), 7)) for cell, s in zip(cells, SUBJECTS, strict=True))
-        return "  ".join([first.ljust(width), *padded]).rstrip()
 
-    lines, reasons = [row("folder", SUBJECTS)], [""]
+def as_csv(folders: Sequence[str], results: Sequence[Verdicts]) -> Iterator[str]:
+    yield ",".join(["submission", *results[0], "passed", "notes"]) + "\n"
     for folder, verdicts in zip(folders, results, strict=True):
-        lines.append(row(folder, [_word(verdict) for verdict in verdicts.values()]))
-        for subject, verdict in verdicts.items():
-            if failure := verdict.failure:
-                reason = "; ".join([_headline(failure), *failure.hints[:1]])
-                reasons.append(f"{folder}: {subject}: {reason}")
-            elif verdict.verdict == "missing" and verdict.file:
-                reasons.append(f"{folder}: {subject}: missing: {verdict.note}")
-    return _harmless(lines + reasons).rstrip()
+        grades = [
+            "missing" if f and f.kind == "missing" else "edge" if f and f.scope == "edge" else word
+            for word, _, _, f in verdicts.values()
+        ]
+        cells = [folder, *grades, str(grades.count("pass")), " | ".join(_notes(verdicts))]
+        yield ",".join(quoted(_harmless([cell]) for cell in cells)) + "\n"
 
 
-def as_json(folder: str, verdicts: Verdicts) -> dict[str, Any]:
-    functions = {}
-    for subject, verdict in verdicts.items():
-        entry: dict[str, Any] = verdict._asdict()
-        if failure := entry.pop("failure"):
-            world = failure.world and {"name": failure.world.name, "mdp": failure.world.text}
-            entry |= vars(failure) | {"world": world}
-        functions[subject] = entry
-    return {"folder": folder, "functions": functions}
+def as_json(verdict: Verdict) -> dict[str, Any]:
+    entry: dict[str, Any] = {**verdict._asdict(), "note": verdict.note}
+    if failure := entry.pop("failure"):
+        world = failure.world and {"name": failure.world.name, "mdp": failure.world.text}
+        entry |= vars(failure) | {"world": world}
+        del entry["diagnose"]
+    return entry
 
 
 def _word(verdict: Verdict) -> str:
-    return "FAIL" if verdict.failure else verdict.verdict
+    failure = verdict.failure
+    return "FAIL" + "-edge" * (failure.scope == "edge") if failure else verdict.verdict
 
 
-def _headline(failure: Failure) -> str:
-    place = f" at {failure.where}" if failure.where else ""
-    return f"{failure.kind}{place}: {failure.summary}"
+def _reasons(verdict: Verdict, with_hint: bool) -> list[str]:
+    failure = verdict.failure
+    first = ["; ".join([failure.headline, *failure.hints[:with_hint]])] if failure else []
+    return [*first, *verdict.remarks]
+
+
+def _notes(verdicts: Verdicts) -> Iterator[str]:
+    """All but that a file is simply absent."""
+    for subject, verdict in verdicts.items():
+        for reason in _reasons(verdict, with_hint=True):
+            if not re.fullmatch(r"there is no \S+", reason):
+                yield f"{subject}: {'missing: ' * (verdict.verdict == 'missing')}{reason}"
 
 
 def _details(failure: Failure) -> Iterator[str]:
     sections: dict[str, Sequence[str | None]] = {
+        "scope": [SCOPES[failure.scope]] if failure.world else [],
         "world": list(_described(failure.world)) if failure.world else [],
         "call": [failure.call],
         "expected": [failure.expected],
         "actual": [failure.actual],
         "working": failure.steps,
         "messages": failure.messages,
+        "hint": failure.hints,
     }
     for title, lines in sections.items():
         for position, line in enumerate(filter(None, lines)):
             yield f"  {'' if position else title:<9} {line}"
-    yield from (f"  {'hint':<9} {hint}" for hint in failure.hints)
 
 
 def _described(world: World) -> Iterator[str]:
@@ -93,5 +108,5 @@ def _described(world: World) -> Iterator[str]:
 
 
 def _harmless(lines: Sequence[str]) -> str:
-    """A student's messages and file names must not steer the instructor's terminal."""
+    """A student's messages and file names must not steer the grader's terminal."""
     return CONTROL.sub(" ", "\n".join(lines))

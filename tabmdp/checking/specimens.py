@@ -51,7 +51,7 @@ def worth(world: World, policy: tuple[int, ...], gamma: float) -> list[float]:
 
 @cache
 def all_worlds() -> list[World]:
-    """From each state but a wall, every policy ends a trial, except on the lab's worlds."""
+    """From each state but a wall, every policy ends a trial, except on the lab's and one."""
     onwards: Choices = {0: {1: 1.0}}
     lingering: Choices = {0: {0: 0.875, 1: 0.125}}
     corridor: list[Choices] = [{0: {4: 1.0}, 1: {s + 1 if s < 3 else 5: 1.0}} for s in range(4)]
@@ -62,6 +62,8 @@ def all_worlds() -> list[World]:
         # Convergence is slow, upwards and then downwards.
         _world("slow-gain", [lingering, {}], [0.75, 2.5]),
         _world("slow-loss", [lingering, {}], [-1.5, -4.25]),
+        # Like 16x4's sealed cell, it takes thousands of sweeps at a high gamma.
+        _world("endless", [{0: {0: 1.0}}, {}], [-0.75, 2.5]),
         _world("two-ways", [{0: {0: 0.5, 1: 0.5}, 1: {1: 1.0}}, {}], [-1.5, 10.25]),
         # An action is not its position in the list, and the unavailable one would be best.
         _world("no-action-0", [{1: {1: 1.0}, 2: {0: 0.5, 1: 0.5}}, {}], [-1.5, -4.25]),
@@ -74,6 +76,14 @@ def all_worlds() -> list[World]:
     generated = [_random_world(seed) for seed in range(RANDOM_WORLDS)]
     labs = [World(name, BUILT_IN[name]()) for name in ("4x3", "16x4")]
     return sorted(designed + generated + labs, key=lambda world: world.mdp.num_states)
+
+
+def small_worlds() -> list[World]:
+    return [world for world in all_worlds() if not world.is_labs]
+
+
+def lab_worlds() -> list[World]:
+    return [world for world in all_worlds() if world.is_labs]
 
 
 def _world(

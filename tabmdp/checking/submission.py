@@ -1,28 +1,21 @@
-"""A student's folder: which file holds which of the lab's functions."""
+"""A copy of what a student handed in: which file holds which of the lab's functions."""
 
 import os
 import re
-from collections.abc import Iterator
+import threading
 from pathlib import Path
 
 from .c_source import Function, Source
+from .unpacking import ARCHIVE, unpack
 from .verdicts import Missing
 
 AGENTS = ("adp", "td", "qlearn")
-SUBJECTS = (
-    "calc_eu",
-    "calc_meu",
-    "policy_evaluation",
-    "value_iteration",
-    "policy_iteration",
-    *AGENTS,
-)
+STAND_INS = ("calc_eu", "calc_meu", "policy_evaluation")
+SUBJECTS = (*STAND_INS, "value_iteration", "policy_iteration", *AGENTS)
 AGENT_FILES = {"adp": "adp", "td": r"(?<![a-z])td|td(?![a-z])", "qlearn": r"q[-_ ]?learn"}
-KIT = Path(__file__).with_name("kit")
-
-DEEPEST = 3  # levels of folders
-MOST_FOLDERS = 200
-LARGEST_SOURCE = 2**20  # bytes; a lab file has a few thousand
+KIT = Path(__file__).resolve().with_name("kit")
+DRAFTS = re.compile(r"(?<![a-z])(back-?up|bak|old|draft|orig|original|copy|trash)s?(?![a-z])", re.I)
+FAR_INCLUDE = re.compile(rb'(#\s*include\s*")((?:\.\./|/|~)(?:[^"\n]*/)?)([^"\n/]+)"')
 
 
 def function_of(subject: str) -> str:
@@ -34,15 +27,16 @@ def file_of(subject: str) -> str:
 
 
 class Submission:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder.resolve()
-        self.files = list(_files(self.folder))  # the shallowest first
+    def __init__(self, handed_in: Path, place: Path) -> None:
+        self.place, self.folder = place, place / "files"
+        self.faults = unpack(handed_in, self.folder)
+        self.files = sorted(filter(Path.is_file, self.folder.rglob("*")), key=_depth)
+        for path in self.files:
+            _shorten_includes(path, self.folder)
         self._sources: dict[Path, Source] = {}
         self.sources = [self.source(path) for path in self.files if path.suffix.lower() == ".c"]
-
-        # Beside lab files, a subfolder holds drafts. Alone, it is what an archive unpacked into.
-        found = [source for source in self.sources if any(self._fits(source, s) for s in SUBJECTS)]
-        self.lab_files = [s for s in found if len(s.path.parts) == len(found[0].path.parts)]
+        self.helpers: dict[Source, Path | Exception] = {}  # each is compiled once, under the lock
+        self.lock = threading.Lock()
 
     def source(self, path: Path) -> Source:
         return self._sources.setdefault(path, Source(path))
@@ -50,27 +44,44 @@ class Submission:
     def name_of(self, path: Path) -> str:
         return os.path.relpath(path, self.folder)
 
-    def home_of(self, subject: str) -> Source:
-        """The file to test: one that defines it, and among those the one with the lab's name."""
+    def homes_of(self, subject: str, near: Source | None = None) -> list[Source]:
+        """The file to test, and then any that has as good a claim but another definition."""
 
-        def rank(source: Source) -> tuple[bool, bool]:
-            return not self._is_written(source, subject), source.path.name != file_of(subject)
+        def rank(source: Source) -> tuple[bool | int, ...]:
+            name = self.name_of(source.path)
+            return (
+                bool(DRAFTS.search(os.path.dirname(name))),
+                not self.is_written(source, subject),
+                near is not None and source.path.parent != near.path.parent,
+                source.path.name != file_of(subject),
+                bool(ARCHIVE.search(name.partition("/")[0])),
+                len(source.path.parts),
+            )
 
-        fitting = sorted((s for s in self.lab_files if self._fits(s, subject)), key=rank)
+        def essence(source: Source) -> str:
+            return "".join((self.definition(source, subject) or Function(source.code)).body.split())
+
+        # Of equals, the last by name: hw11 follows hw10, and final follows early.
+        fitting = sorted((s for s in self.sources[::-1] if self._fits(s, subject)), key=rank)
         if not fitting:
-            deeper = [self.name_of(s.path) for s in self.sources if self._fits(s, subject)]
-            advice = f"; to test {deeper[0]}, give its folder" if deeper else ""
-            raise Missing(f"there is no {file_of(subject)}{advice}")
-        home = fitting[0]
-        twins = [s for s in fitting if (s.path.name, rank(s)) == (home.path.name, rank(home))]
-        if any(twin.text != home.text for twin in twins):
-            names = " and ".join(self.name_of(twin.path) for twin in twins[:2])
+            raise Missing("; ".join([f"there is no {file_of(subject)}", *self.faults]))
+        best = rank(fitting[0])
+        if best[0] and not all(rank(source)[0] for source in self.sources):
+            raise Missing(f"{self.name_of(fitting[0].path)} seems a draft; to test it, give its folder")
+        rivals = {essence(s): s for s in fitting[::-1] if rank(s) == best and not best[1]}
+        homes = [fitting[0], *(s for s in rivals.values() if s is not fitting[0])]
+        if len({home.path.parent for home in homes}) > 2:
+            names = ", ".join(self.name_of(home.path) for home in homes[:3])
             raise Missing(f"{names} differ; give their folders one by one")
-        return home
+        return homes
 
     def definition(self, source: Source, subject: str) -> Function | None:
         name = function_of(subject)
         return next((s.functions[name] for s in self.unit(source) if name in s.functions), None)
+
+    def is_written(self, source: Source, subject: str) -> bool:
+        definition = self.definition(source, subject)
+        return not definition.is_stub if definition else function_of(subject) in source.code
 
     def header_folders(self, source: Source) -> list[Path]:
         headers = [path.parent for path in self.files if path.suffix.lower() == ".h"]
@@ -81,9 +92,11 @@ class Submission:
         unit = [source]
         for member in unit:
             for name in member.includes:
-                places = (f / name for f in [member.path.parent, *self.header_folders(source)])
-                path = next(filter(_is_small_file, places), None)
-                if path and (included := self.source(path.resolve())) not in unit:
+                folders = [member.path.parent, *self.header_folders(source)]
+                places = (Path(os.path.normpath(folder / name)) for folder in folders)
+                known = (p for p in places if p in self.files or p.parent == KIT)
+                path = next(filter(os.path.isfile, known), None)
+                if path and (included := self.source(path)) not in unit:
                     unit.append(included)
         return unit
 
@@ -102,26 +115,18 @@ class Submission:
         is_named = subject not in AGENTS or re.search(AGENT_FILES[subject], name)
         return bool(is_named) and function_of(subject) in source.functions
 
-    def _is_written(self, source: Source, subject: str) -> bool:
-        definition = self.definition(source, subject)
-        return not definition.is_stub if definition else function_of(subject) in source.code
+
+def _depth(path: Path) -> tuple[int, Path]:
+    return len(path.parts), path
 
 
-def _files(top: Path) -> Iterator[Path]:
-    """Sources, headers and objects, but not what editors and archivers leave behind."""
-    folders = [top]
-    for folder in folders:
-        for path in sorted(folder.iterdir()) if os.access(folder, os.R_OK) else ():
-            if path.name.startswith((".", "#", "__MACOSX")):
-                continue
-            if path.suffix.lower() in (".c", ".h", ".o") and _is_small_file(path):
-                yield path
-            elif os.path.isdir(path) and not path.is_symlink() and len(folders) < MOST_FOLDERS:
-                depth = len(path.parts) - len(top.parts)
-                if depth <= DEEPEST:
-                    folders.append(path)
+def _shorten_includes(path: Path, top: Path) -> None:
+    """A header that was not handed in where the student had it is sought by its name alone."""
 
+    def shortened(found: re.Match[bytes]) -> bytes:
+        target = Path(os.path.normpath(path.parent / os.fsdecode(found[2] + found[3])))
+        is_there = top in target.parents and os.path.exists(target)
+        return found[0] if is_there else found[1] + found[3] + b'"'
 
-def _is_small_file(path: Path) -> bool:
-    is_readable = os.path.isfile(path) and os.access(path, os.R_OK)
-    return is_readable and path.stat().st_size <= LARGEST_SOURCE
+    if path.suffix != ".o":
+        path.write_bytes(FAR_INCLUDE.sub(shortened, path.read_bytes()))

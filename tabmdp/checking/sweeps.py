@@ -1,24 +1,25 @@
 """The tests of `policy_evaluation` and `value_iteration`. All that ε allows is right."""
 
 import math
+import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, product
 from typing import NamedTuple
 
 from ..pure.utilities import calc_eu
 from .arithmetic import ROUNDING, is_close, number, vector, whole, worked_backup
-from .lookahead import INTEGERS
-from .running import Call, Outcome, Program
-from .specimens import World, all_worlds, optimum, worth
-from .verdicts import Failure
+from .calls import Call, Candidate, Outcome
+from .lookahead import INTEGERS, POSITION
+from .specimens import World, optimum, small_worlds, worth
+from .verdicts import Failure, sole
 
-SETTINGS = ((0.9, 1e-3), (0.5, 1e-6), (0.96, 0.01))  # gamma and epsilon; a lab's world gets one
-WITNESSES = 21  # tasks that tell one fault from another
+SETTINGS = ((0.9, 1e-3), (0.5, 1e-6), (0.96, 0.01), (0.1, 1e-3))  # gamma and epsilon
+OWN_SETTINGS = {
+    "endless": ((0.9995, 1e-3),),
+    "4x3": ((0.9, 1e-3), (0.999, 1e-3), (0.99, 1e-4)),
+    "16x4": ((0.995, 0.01),),
+}
 NO_GAMMA = "gamma was left out of the update"
-ENDLESS = (
-    "a sweep loop that never ends has its test inverted, or does not reset delta to 0, or does "
-    "not copy all of U' into U"
-)
 
 
 class Task(NamedTuple):
@@ -34,26 +35,16 @@ class Task(NamedTuple):
     def worked(self, state: int, utilities: Sequence[float]) -> tuple[float, list[str]]:
         return worked_backup(self.world.mdp, state, utilities, self.choices(state), self.call.gamma)
 
-    @property
-    def start(self) -> list[float]:
-        return list(self.call.utilities) or [0.0] * self.world.mdp.num_states
-
     def truth(self) -> list[float]:
         if self.call.policy:
             return worth(self.world, tuple(self.call.policy), self.call.gamma)
         return optimum(self.world, self.call.gamma).utilities
 
-    def wording(self) -> str:
-        call = self.call
-        rest = (
-            f"p_mdp, epsilon={call.epsilon:g}, gamma={call.gamma}, utilities={vector(self.start)}"
-        )
-        if call.policy:
-            return f"policy_evaluation(policy={vector(call.policy)}, {rest})"
-        return f"value_iteration({rest})"
-
     def is_same(self, one: Sequence[float], other: Sequence[float]) -> bool:
         return all(is_close(one[state], other[state]) for state in self.world.open)
+
+    def shown(self, utilities: Sequence[float]) -> str:
+        return vector(u if s in self.world.open else None for s, u in enumerate(utilities))
 
     @property
     def threshold(self) -> float:
@@ -62,66 +53,53 @@ class Task(NamedTuple):
         return epsilon if self.call.policy else epsilon * (1 - gamma) / gamma
 
 
-def check_value_iteration(program: Program) -> None:
-    tasks = [
-        Task(world, Call(epsilon=epsilon, gamma=gamma))
-        for world in all_worlds()
-        for gamma, epsilon in _settings(world)
-    ]
-    for task in tasks:
-        _check(program, task, tasks)
+def check_sweeps(candidate: Candidate, world: World) -> Failure | None:
+    for task in _tasks(candidate, world):
+        if failure := _judge(candidate, task):
+            _, (start, policy, _, _, epsilon, gamma) = task
+            failure.call = (
+                f"{candidate.subject}({f'policy={vector(policy)}, ' if policy else ''}p_mdp, "
+                f"epsilon={epsilon:g}, gamma={gamma}, utilities={vector(start)})"
+            )
+            return failure
+    return None
 
 
-def check_policy_evaluation(program: Program) -> None:
-    tasks = []
-    for world in all_worlds():
-        for turn, (gamma, epsilon) in enumerate(_settings(world)):
-            start = [3.5 * turn * (-1) ** state for state in world.mdp.states]
-            call = Call(start, world.policy(turn - 1), epsilon=epsilon, gamma=gamma)
-            tasks.append(Task(world, call))
-    for task in tasks:
-        _check(program, task, tasks)
+def _tasks(candidate: Candidate, world: World) -> Iterator[Task]:
+    evaluates = candidate.subject == "policy_evaluation"
+    for turn, (gamma, epsilon) in enumerate(OWN_SETTINGS.get(world.name, SETTINGS)):
+        start = [3.5 * turn * evaluates * (-1) ** state for state in world.mdp.states]
+        policy = world.policy(-1 - turn) if evaluates else []
+        yield Task(world, Call(start, policy, epsilon=epsilon, gamma=gamma))
 
 
-def _settings(world: World) -> Sequence[tuple[float, float]]:
-    return SETTINGS[:1] if world.is_labs else SETTINGS
-
-
-def _check(program: Program, task: Task, tasks: Sequence[Task]) -> None:
+def _judge(candidate: Candidate, task: Task) -> Failure | None:
     world, gamma, truth = task.world, task.call.gamma, task.truth()
-    outcome = program.call(world, [task.call])
+    outcome = candidate.call(world, [task.call])
     if failure := outcome.trouble:
-        failure.steps = _first_wrong_backup(task, outcome)
-        if failure.kind == "hang":
-            failure.hints.append(ENDLESS)
-    else:
-        actual = outcome.answers()[0].utilities
-        # A sweep that changes U by δ started within δ/(1−γ) of the truth, in place or not.
-        allowed = (task.threshold + ROUNDING * max(map(abs, truth)) / 4) / (1 - gamma)
-        wrong = [s for s in world.open if not is_close(actual[s], truth[s], allowed)]
-        if not wrong:
-            return
-        failure = Failure(
-            "wrong answer",
-            f"U[{wrong[0]}] is {number(actual[wrong[0]])}, not {number(truth[wrong[0]])}",
-            expected=f"{_shown(world, truth)}, each to within {allowed:.2g}",
-            actual=_shown(world, actual),
-            steps=_first_wrong_backup(task, outcome) or _unfinished_backup(task, actual),
-            hints=_hints(program, task, actual, tasks),
-        )
-    failure.world, failure.call = world, task.wording()
-    raise failure
+        failure.steps = _first_wrong_backup(task, outcome, failure.kind == "hang")
+        return failure
+    actual = outcome.answers[0].utilities
+    # A sweep that changes U by δ started within δ/(1−γ) of the truth, in place or not.
+    delta = max(task.threshold, task.call.epsilon * (1 - gamma) / gamma, candidate.threshold)
+    allowed = (delta + ROUNDING * max(map(abs, truth)) / 4) / (1 - gamma)
+    if not (wrong := [s for s in world.open if not is_close(actual[s], truth[s], allowed)]):
+        return None
+    return Failure(
+        "wrong answer",
+        f"U[{wrong[0]}] is {number(actual[wrong[0]])}, not {number(truth[wrong[0]])}",
+        expected=f"{task.shown(truth)}, each to within {allowed:.2g}",
+        actual=task.shown(actual),
+        steps=_first_wrong_backup(task, outcome, False) or _unfinished_backup(task, actual),
+        diagnose=None if world.is_labs else lambda: _hints(candidate, task),
+    )
 
 
-def _shown(world: World, utilities: Sequence[float]) -> str:
-    return vector(None if world.mdp.is_wall(s) else u for s, u in enumerate(utilities))
-
-
-def _first_wrong_backup(task: Task, outcome: Outcome) -> list[str]:
+def _first_wrong_backup(task: Task, outcome: Outcome, hangs: bool) -> list[str]:
     """The stand-ins see U at each backup, so a state's next backup shows what its last one gave."""
     latest: dict[int, list[float]] = {}
-    sweeps = dict.fromkeys(task.world.deciding, 0)
-    for (first, *utilities), _ in groupby(outcome.entries("lookahead")):
+    sweeps, seen = dict.fromkeys(task.world.deciding, 0), outcome.entries("lookahead")
+    for (first, *utilities), _ in groupby(seen):
         if (state := int(first)) not in sweeps:
             continue
         if state in latest:
@@ -129,12 +107,14 @@ def _first_wrong_backup(task: Task, outcome: Outcome) -> list[str]:
             if not is_close(utilities[state], value, 1e-5):
                 return [
                     f"sweep {sweeps[state]} backs state {state} up from "
-                    f"U = {_shown(task.world, latest[state])}:",
+                    f"U = {task.shown(latest[state])}:",
                     *lines,
                     f"but in the next sweep U[{state}] is {number(utilities[state])}",
                 ]
         latest[state] = utilities
         sweeps[state] += 1
+    if hangs and seen and task.is_same(seen[-1][1:], task.truth()):
+        return [f"U has settled at {task.shown(task.truth())}, but the loop's test never ends it"]
     return []
 
 
@@ -153,62 +133,82 @@ def _unfinished_backup(task: Task, actual: Sequence[float]) -> list[str]:
 class Variant(NamedTuple):
     """A way to get the sweeps wrong."""
 
-    discounts: bool = True
-    stores: Callable[[float], float] = float
+    choices: Callable[[Task, int], Sequence[int]] = Task.choices
+    backup: Callable[[float, float, float], float] = lambda r, gamma, eu: r + gamma * eu
+    ending: Callable[[float, float, float], float] | None = None  # a terminal's, from R, γ and U
     measures: Callable[[float], float] = abs
     watches: Callable[[World], Sequence[int]] = lambda world: world.open
     threshold: Callable[[Task], float] = lambda task: task.threshold
-    ends_at_terminals: bool = True
+    cap: int = 0
 
 
-def _hints(program: Program, task: Task, actual: list[float], tasks: Sequence[Task]) -> list[str]:
-    """The known faults that would give this very answer, and the answers to the smallest tasks."""
-    answers = [(task, actual)]
-    for other in tasks[:WITNESSES]:
-        if (outcome := program.call(other.world, [other.call])).trouble:
-            break
-        answers.append((other, outcome.answers()[0].utilities))
-    if all(other.is_same(answer, other.start) for other, answer in answers):
-        return ["utilities is never changed: is the loop's test inverted, or U' never copied in?"]
-    faults = {
-        NO_GAMMA: Variant(discounts=False),
-        INTEGERS: Variant(stores=whole),
-        "it stopped after one sweep: is the loop's test inverted? The pseudocode's `until` is "
-        "the opposite of C's `while`": Variant(threshold=lambda task: math.inf),
-        "the terminals' changes are left out of delta": Variant(watches=lambda w: w.deciding),
-        "delta is the last state's change, not the largest": Variant(watches=lambda w: w.open[-1:]),
-        "delta ignores decreases; use fabs": Variant(measures=float),
-        "delta is cut to a whole number; use fabs and double, not abs or int": Variant(
-            measures=lambda change: whole(abs(change))
-        ),
-        "it stops at delta < epsilon, not at epsilon * (1 - gamma) / gamma": Variant(
-            threshold=lambda task: task.call.epsilon
-        ),
-        "a terminal's utility is its reward alone; its transitions must be ignored": Variant(
-            ends_at_terminals=False
-        ),
-    }
-    fits = {
-        hint: [any(t.is_same(answer, a) for a in _answers(t, variant)) for t, answer in answers]
-        for hint, variant in faults.items()
-        if any(task.is_same(actual, answer) for answer in _answers(task, variant))
-    }
-    return [hint for hint, fit in fits.items() if sum(fit) == max(map(sum, fits.values()))]
+FAULTS = {
+    NO_GAMMA: Variant(backup=lambda r, gamma, eu: r + eu),
+    "gamma discounts the reward too": Variant(backup=lambda r, gamma, eu: gamma * (r + eu)),
+    "the reward was left out of the update": Variant(backup=lambda r, gamma, eu: gamma * eu),
+    INTEGERS: Variant(backup=lambda r, g, eu: whole(r + g * eu), ending=lambda r, g, u: whole(r)),
+    "the expected utility passed through an int; use double":
+        Variant(backup=lambda r, gamma, eu: r + gamma * whole(eu)),
+    "it always stops after one sweep; the pseudocode's `until` is the opposite of `while`":
+        Variant(threshold=lambda task: math.inf),
+    "the terminals' changes are left out of delta": Variant(watches=lambda w: w.deciding),
+    "delta is the last state's change, not the largest":
+        Variant(watches=lambda world: world.mdp.states[-1:]),
+    "delta ignores decreases; use fabs": Variant(measures=float),
+    "delta is cut to a whole number; use fabs and double, not abs or int":
+        Variant(measures=lambda change: whole(abs(change))),
+    "it stops at delta < epsilon, not at epsilon * (1 - gamma) / gamma":
+        Variant(threshold=lambda task: task.call.epsilon),
+    "a terminal's utility is its reward alone; its transitions must be ignored":
+        Variant(ending=lambda r, gamma, u: r + gamma * u),
+    "a terminal's utility is never set to its reward": Variant(ending=lambda r, gamma, u: u),
+    "a terminal's utility is its reward, not 0": Variant(ending=lambda r, gamma, u: 0.0),
+    "it takes the best action, not the policy's":
+        Variant(choices=lambda task, s: task.world.mdp.actions(s)),
+    "it always takes the state's first action":
+        Variant(choices=lambda task, s: task.world.mdp.actions(s)[:1]),
+    POSITION:
+        Variant(choices=lambda t, s: [a for a in t.choices(s) if a < len(t.world.mdp.actions(s))]),
+}  # fmt: skip
 
 
-def _answers(task: Task, variant: Variant) -> Iterator[list[float]]:
-    """What the variant returns, in place or not, from either start, with either vector."""
-    mdp, gamma = task.world.mdp, task.call.gamma if variant.discounts else 1.0
-    rewards = [mdp.reward(state) for state in mdp.states]
-    for in_place, newer in product((False, True), (task.start, rewards)):
-        for _ in range(0 if task.world.is_labs else 400):
+def _hints(candidate: Candidate, failed: Task) -> list[str]:
+    """The known fault that gives this very answer to that task, and to every other small one."""
+    answers = []
+    worlds = [world for world in small_worlds() if world.name not in OWN_SETTINGS]
+    for task in [failed, *(task for world in worlds for task in _tasks(candidate, world))]:
+        if (outcome := candidate.call(task.world, [task.call])).trouble:
+            return []
+        answers.append((task, outcome.answers[0].utilities))
+    if all(task.is_same(answer, task.call.utilities) for task, answer in answers):
+        return ["utilities is never changed: the loop never runs, or its result is not copied in"]
+    caps = dict.fromkeys(map(int, re.findall(r"(?<![\w.])[1-9]\d{1,4}(?![\w.])", candidate.code)))
+    capped = {f"it gives up after {cap:,} sweeps; only delta may stop it": cap for cap in caps}
+    variants = FAULTS | {hint: Variant(cap=cap) for hint, cap in list(capped.items())[:5]}
+    return sole(
+        hint
+        for hint, variant in variants.items()
+        if all(any(t.is_same(answer, a) for a in _answers(t, variant)) for t, answer in answers)
+    )
+
+
+def _answers(task: Task, variant: Variant) -> Iterator[Sequence[float]]:
+    """What the variant returns, in place or not, from any usual start, with either vector."""
+    mdp, gamma = task.world.mdp, task.call.gamma
+    starts = task.call.utilities, list(map(mdp.reward, mdp.states)), [0.0] * mdp.num_states
+    for in_place, newer in product((False, True), starts):
+        for sweep in range(1, (variant.cap or 400) + 2):
             older, newer = newer, list(newer)
             known = newer if in_place else older
-            for state in mdp.states:
-                stay = 0.0 if variant.ends_at_terminals else known[state]
-                values = [calc_eu(mdp, state, known, a) for a in task.choices(state)]
-                newer[state] = variant.stores(rewards[state] + gamma * max(values, default=stay))
+            for s in mdp.states:
+                eu = max((calc_eu(mdp, s, known, a) for a in variant.choices(task, s)), default=0)
+                if mdp.actions(s):
+                    newer[s] = variant.backup(mdp.reward(s), gamma, eu)
+                else:
+                    ending = variant.ending or (lambda r, gamma, u: r)
+                    newer[s] = ending(mdp.reward(s), gamma, known[s])
             delta = max(variant.measures(newer[s] - older[s]) for s in variant.watches(task.world))
-            if delta <= variant.threshold(task):
+            if (is_over := delta <= variant.threshold(task)) or 0 < variant.cap <= sweep:
                 yield from (newer, older)
+            if is_over:
                 break

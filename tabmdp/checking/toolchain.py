@@ -11,8 +11,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..pure import ModelError
+from .confinement import start
 
-HARNESS = Path(__file__).with_name("harness")
+HARNESS = Path(__file__).resolve().with_name("harness")
 PARTS = {
     "core": ("supervisor.c", "job.c", "limits.c"),
     "world": ("models.c", "environment.c"),
@@ -30,12 +31,21 @@ LINKING = ["-Wl,-dead_strip"] if sys.platform == "darwin" else ["-Wl,--gc-sectio
 
 
 class Toolchain:
-    def __init__(self, scratch: Path) -> None:
-        self.scratch = scratch
+    """What it makes in a folder may draw on that folder's parent, which holds one submission."""
+
+    def __init__(self, scratch: Path, is_confined: bool) -> None:
+        self.scratch, self.is_confined = scratch / "harness" / "parts", is_confined
+        self.scratch.mkdir(parents=True)
         self.compiler = _find_compiler()
+        # A compiler outside the system's folders keeps its parts beside its bin.
+        files = [Path(path).resolve() for path in map(shutil.which, self.compiler) if path]
+        homes = [f.parents[1] for f in files if f.parent.name == "bin"]
+        self.installed = files + [h for h in homes if not Path.home().is_relative_to(h)]
         self.sanitizer = SANITIZER if self._builds_programs(SANITIZER) is None else []
         if not self.sanitizer and (complaint := self._builds_programs([])) is not None:
-            raise ModelError(f"{shlex.join(self.compiler)} cannot build a program: {complaint}")
+            advice = "\nIf it works unconfined and you trust the code, add --unconfined."
+            name = shlex.join(self.compiler)
+            raise ModelError(f"{name} cannot build a program: {complaint}{advice * is_confined}")
         self.abandoned = threading.Event()  # once set, running programs are ended
         self._locks = {part: threading.Lock() for part in PARTS}
 
@@ -45,7 +55,7 @@ class Toolchain:
         with self._locks[name]:
             if not built.exists():
                 source.write_text("".join(f'#include "{HARNESS / file}"\n' for file in PARTS[name]))
-                ok, said = self.compile(source, built, ["-std=gnu11", "-w"])
+                ok, said = self.compile(source, built, ["-std=gnu11", "-w"], name != "core")
                 if not ok:
                     raise ModelError(f"the checker's own C does not compile here:\n{said}")
         return built
@@ -55,35 +65,40 @@ class Toolchain:
     ) -> tuple[bool, str]:
         """Whether it worked, and what the compiler said."""
         debugging = ["-g1", *self.sanitizer * watched]
-        return self._run("-c", "-pipe", *SECTIONS, *debugging, *flags, source, "-o", built)
+        return self._make(built, "-c", "-pipe", *SECTIONS, *debugging, *flags, source)
 
     def link(self, objects: Sequence[Path], program: Path) -> tuple[bool, str]:
-        return self._run(*self.sanitizer, *LINKING, *objects, "-lm", "-o", program)
+        return self._make(program, *self.sanitizer, *LINKING, *objects, "-lm")
+
+    def readable(self, *more: Path) -> list[Path] | None:
+        return [*self.installed, *more] if self.is_confined else None
 
     def _builds_programs(self, flags: Sequence[str]) -> str | None:
         """None if it does; otherwise why not."""
         source, program = self.scratch / "probe.c", self.scratch / "probe"
         source.write_text("int main(void) { return 0; }\n")
-        ok, said = self._run(*flags, *LINKING, source, "-o", program)
+        ok, said = self._make(program, *flags, *LINKING, source)
         if ok:
-            ok, said = self._finish([program], {"ASAN_OPTIONS": "detect_leaks=0"})
+            ok, said = self._finish([program], self.scratch)
         return None if ok else said.strip()
 
-    def _run(self, *arguments: str | Path) -> tuple[bool, str]:
-        command = ["/bin/sh", "-c", LIMITED, "sh", *self.compiler, *arguments]
-        return self._finish(command, {**os.environ, "LC_ALL": "C", "TMPDIR": str(self.scratch)})
+    def _make(self, made: Path, *arguments: str | Path) -> tuple[bool, str]:
+        command = ["/bin/sh", "-c", LIMITED, "sh", *self.compiler, *arguments, "-o", made]
+        return self._finish(command, made.parent)
 
-    def _finish(self, command: Sequence[str | Path], variables: dict[str, str]) -> tuple[bool, str]:
+    def _finish(self, command: Sequence[str | Path], place: Path) -> tuple[bool, str]:
+        variables = {"LC_ALL": "C", "CCACHE_DISABLE": "1", "ASAN_OPTIONS": "detect_leaks=0"}
         try:
-            process = subprocess.Popen(
+            process = start(
                 command,
-                cwd=self.scratch,
-                env=variables,
+                place,
+                self.readable(HARNESS.parent, self.scratch, place.parent),
+                is_compiler=True,
+                env={**os.environ, **variables, "TMPDIR": str(place)},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 errors="replace",
-                start_new_session=True,
             )
         except OSError as fault:
             return False, f"{fault}; set TMPDIR to a folder in which programs may run"

@@ -45,6 +45,25 @@ def model_from(arguments: Namespace) -> MDP:
     return mdp if arguments.rho is None else mdp.with_adversary(arguments.rho)
 
 
+def add_one_based(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--one-based", action="store_true", help="the policy's actions count from 1, as in Matlab"
+    )
+
+
+def one_based_policy(text: str, mdp: MDP) -> list[int]:
+    from ..checking.printed import figures_for
+
+    policy = [0] * mdp.num_states
+    for state, (value, _) in enumerate(figures_for(mdp, text)):
+        if actions := mdp.actions(state):
+            if value - 1 not in actions:
+                listed = ", ".join(str(action + 1) for action in actions[:20])
+                raise ModelError(f"state {state + 1} has the actions {listed}, not {value:g}")
+            policy[state] = int(value) - 1
+    return policy
+
+
 def check_apart(output: str | None, others: dict[str, str | None]) -> None:
     """Refuse an output that would replace one of the command's other files."""
     for role, other in others.items():

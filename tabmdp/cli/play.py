@@ -4,6 +4,7 @@ import shutil
 import time
 from argparse import ArgumentParser, Namespace
 
+from ..files import reading
 from ..formats import load_policy
 from ..pure import MDP, ModelError
 from ..solving import discount, solve
@@ -21,6 +22,7 @@ def play(parser: ArgumentParser) -> None:
     plan = parser.add_mutually_exclusive_group().add_argument
     plan("--mouse-rho", type=float, metavar="RHO", help="what the agent plans for (the true --rho)")
     plan("--policy", metavar="FILE", help="follow this policy (the optimal one)")
+    options.add_one_based(parser)
     add = parser.add_argument
     add("--steps", type=int, default=50, metavar="N", help="stop after so many moves (50)")
     add("--delay", type=float, default=0.25, metavar="SECONDS", help="between moves (0.25)")
@@ -52,6 +54,11 @@ def _run(arguments: Namespace) -> None:
 
 
 def _policy(mdp: MDP, gamma: float, arguments: Namespace) -> list[int]:
+    if arguments.one_based:
+        if arguments.policy is None:
+            raise ModelError("--one-based says how to read --policy FILE; give that too")
+        with reading(arguments.policy) as text:
+            return options.one_based_policy(text, mdp)
     if arguments.policy is not None:
         return load_policy(arguments.policy, mdp)
     believed = mdp if arguments.mouse_rho is None else mdp.with_adversary(arguments.mouse_rho)

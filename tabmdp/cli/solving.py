@@ -38,6 +38,7 @@ def evaluate(parser: ArgumentParser) -> None:
     _add_arguments(parser)
     sources = "a result in JSON or CSV, or an action for each state; - is standard input"
     parser.add_argument("--policy", metavar="FILE", required=True, help=sources)
+    options.add_one_based(parser)
     parser.set_defaults(run=_evaluate)
 
 
@@ -60,7 +61,7 @@ def _evaluate(arguments: Namespace) -> None:
     _check_output(arguments)
     mdp = options.model_from(arguments)
     with reading(arguments.policy) as text:
-        policy = parse_any_policy(text, mdp)
+        policy = (options.one_based_policy if arguments.one_based else parse_any_policy)(text, mdp)
     _report(_watched(solving.evaluate, mdp, policy, **_settings(arguments, *SETTINGS)), arguments)
 
 

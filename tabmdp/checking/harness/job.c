@@ -1,4 +1,4 @@
-/* One job: either calls of the subject, or a run of an agent's main. running.py writes the file
+/* One job: either calls of the subject, or a run of its main. running.py writes the file
    `job`, and reads the file `log`, in which each line is a word and some numbers. */
 #include <fcntl.h>
 #include <stdarg.h>
@@ -10,6 +10,8 @@
 
 void *tabmdp_world;
 static FILE *job, *log_file;
+static int rubbish, is_spoiling, blocks;
+static char output_buffer[BUFSIZ], log_buffer[BUFSIZ]; /* so that neither counts as a leak */
 
 void tabmdp_log(const char *format, ...) {
     va_list values;
@@ -39,12 +41,20 @@ static double next_number(void) {
 
 /* A local variable that is read before it is set then holds the same rubbish on every run. */
 __attribute__((no_sanitize_address)) static void dirty_stack(void) {
-    volatile double rubbish[512];
-    for (int i = 0; i < 512; i++) rubbish[i] = 4321.1234;
-    (void)rubbish;
+    volatile char below[8192];
+    for (size_t i = 0; i < sizeof below; i++) below[i] = rubbish;
 }
 
+/* So does a small block from malloc. The sanitizer calls these, and then clears one from calloc. */
+void __sanitizer_malloc_hook(void *block, size_t size) {
+    if (is_spoiling && size <= 16384) memset(block, rubbish, size);
+    blocks++;
+}
+
+void __sanitizer_free_hook(void *block) { blocks -= block != NULL; }
+
 void tabmdp_call_on_dirty_stack(struct tabmdp_call *call) {
+    is_spoiling = 1;
     dirty_stack();
     tabmdp_call_subject(call);
 }
@@ -61,7 +71,9 @@ static void make_call(unsigned states) {
     for (unsigned s = 0; s < states; s++) call.t_utilities[s] = next_number();
     for (unsigned s = 0; s < states; s++) call.t_policy[s] = next_number();
 
+    blocks = 0;
     tabmdp_call_on_dirty_stack(&call);
+    if (blocks > 0) tabmdp_log("leak\n");
     tabmdp_log("answer %.17g %u", call.t_value, call.t_action);
     tabmdp_log_vectors(states, call.t_utilities, call.t_policy);
 }
@@ -70,21 +82,27 @@ static void run_main(int count) {
     char **words = calloc(count + 1, sizeof *words);
     for (int i = 0; i < count; i++) words[i] = next_word();
     unsigned long long seed = next_number();
-    tabmdp_plan_trials(seed, next_number());
+    long percepts = next_number();
+    tabmdp_plan_trials(seed, percepts);
+    /* In the lab, a planner's main gets memory that reading the model has used. An agent's gets
+       fresh zeros, and the course's own code may count on that. */
+    tabmdp_keep_output(is_spoiling = !percepts);
+    dirty_stack();
     tabmdp_call_main(count, words);
 }
 
 void tabmdp_run_job(void) {
     dup2(open("input", O_RDONLY), STDIN_FILENO);
     dup2(open("messages", O_WRONLY | O_CREAT, 0600), STDERR_FILENO);
-    setvbuf(stdout, NULL, _IOLBF, BUFSIZ); /* what is printed before a crash counts */
+    setvbuf(stdout, output_buffer, _IOLBF, BUFSIZ); /* what is printed before a crash counts */
     tabmdp_keep_output(0);
     job = fopen("job", "r");
     log_file = fopen("log", "w");
-    setvbuf(log_file, NULL, _IOLBF, BUFSIZ);
+    setvbuf(log_file, log_buffer, _IOLBF, BUFSIZ);
 
     double seconds = next_number();
     tabmdp_limit(seconds, next_number());
+    rubbish = next_number();
     tabmdp_world = tabmdp_read_model(next_word());
     int is_main = strcmp(next_word(), "main") == 0, count = next_number();
     if (is_main)

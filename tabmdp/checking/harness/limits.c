@@ -12,9 +12,9 @@
 #define TICK_MICROSECONDS 10000
 #define FILE_BYTES (1 << 20)
 #define MESSAGES 200
+#define PRINTS 20000
 
-static long ticks_left, most_megabytes;
-static int keeping_output, messages;
+static long ticks_left, most_megabytes, prints_left, messages;
 
 /* A sanitizer needs terabytes of address space, so it is the memory in use that we watch. */
 static void tick(int signal_number) {
@@ -44,13 +44,13 @@ void tabmdp_limit(double seconds, long megabytes) {
     setitimer(ITIMER_PROF, &(struct itimerval){often, often}, NULL);
 }
 
-/* Only what an agent's main prints after its last trial is kept. */
+/* Only what main prints is kept, and of an agent's only what follows its last trial. */
 void tabmdp_keep_output(int keep) {
     fflush(stdout);
     int file = open(keep ? "output" : "/dev/null", O_WRONLY | O_CREAT | O_TRUNC, 0600);
     dup2(file, STDOUT_FILENO);
     close(file);
-    keeping_output = keep;
+    prints_left = keep ? PRINTS : 0;
 }
 
 /* Debugging aids in an inner loop must not make right code run out of time. */
@@ -58,7 +58,7 @@ void tabmdp_keep_output(int keep) {
 REPLACEABLE int printf(const char *format, ...) {
     va_list values;
     va_start(values, format);
-    int written = keeping_output ? vfprintf(stdout, format, values) : 0;
+    int written = prints_left-- > 0 ? vfprintf(stdout, format, values) : 0;
     va_end(values);
     return written;
 }
@@ -66,7 +66,7 @@ REPLACEABLE int printf(const char *format, ...) {
 REPLACEABLE int fprintf(FILE *file, const char *format, ...) {
     va_list values;
     va_start(values, format);
-    int wanted = keeping_output || (file != stdout && messages++ < MESSAGES);
+    int wanted = file == stdout ? prints_left-- > 0 : messages++ < MESSAGES;
     int written = wanted ? vfprintf(file, format, values) : 0;
     va_end(values);
     return written;
@@ -75,3 +75,6 @@ REPLACEABLE int fprintf(FILE *file, const char *format, ...) {
 REPLACEABLE unsigned sleep(unsigned seconds) { return (void)seconds, 0; }
 
 REPLACEABLE int usleep(useconds_t microseconds) { return (void)microseconds, 0; }
+
+/* A program that seeds from the clock gets the same verdict every time. */
+REPLACEABLE time_t time(time_t *now) { return now ? (*now = 1) : 1; }

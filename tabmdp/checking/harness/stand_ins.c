@@ -6,9 +6,10 @@
 #include "harness.h"
 
 #define LOGGED_CALLS 100
+#define LOGGED_STATES 12
 #define MOST_SWEEPS 20000 /* a wrongly learned model need not converge */
 
-static int logged_calls;
+static int lookaheads, evaluations;
 
 static void require_below(unsigned value, unsigned limit, const char *what) {
     if (value < limit) return;
@@ -19,7 +20,7 @@ static void require_below(unsigned value, unsigned limit, const char *what) {
 /* Skips impossible successors, so that a wall's utility may be anything, even NaN. */
 static double expected(const struct tabmdp_fields *m, unsigned state, const double *utilities,
                        unsigned action) {
-    if (!m->numAvailableActions[state] && action >= m->numActions) return 0;
+    if (!m->numAvailableActions[state]) return 0; /* as the course's calc_eu does */
     require_below(action, m->numActions, "action");
     double sum = 0;
     for (unsigned next = 0; next < m->numStates; next++) {
@@ -32,7 +33,7 @@ static double expected(const struct tabmdp_fields *m, unsigned state, const doub
 static struct tabmdp_fields look_ahead(const void *model, unsigned state, const double *utilities) {
     struct tabmdp_fields m = tabmdp_fields_of(model);
     require_below(state, m.numStates, "state");
-    if (logged_calls++ < LOGGED_CALLS) {
+    if (lookaheads++ < LOGGED_CALLS) {
         tabmdp_log("lookahead %u", state);
         tabmdp_log_vectors(m.numStates, utilities, NULL);
     }
@@ -66,10 +67,28 @@ static void watch_terminals(const void *model, struct tabmdp_fields m, const uns
             if ((is_logged = m.transitionProb[m.start][s][policy[s]] > 0)) tabmdp_log("joined\n");
 }
 
+/* What an agent has learned: state=reward and next,state,action=probability, but for zeros. */
+static void log_model(struct tabmdp_fields m) {
+    tabmdp_log("model");
+    for (unsigned s = 0; s < m.numStates; s++) {
+        if (m.rewards[s] != 0) tabmdp_log(" %u=%.9g", s, m.rewards[s]);
+        for (unsigned t = 0; t < m.numStates; t++)
+            for (unsigned a = 0; a < m.numActions; a++)
+                if (m.transitionProb[t][s][a] != 0)
+                    tabmdp_log(" %u,%u,%u=%.9g", t, s, a, m.transitionProb[t][s][a]);
+    }
+    tabmdp_log("\n");
+}
+
 REPLACEABLE void policy_evaluation(const unsigned *policy, const void *model, double epsilon,
                                    double discount, double *utilities) {
     struct tabmdp_fields m = tabmdp_fields_of(model);
     watch_terminals(model, m, policy);
+    if (evaluations++ < LOGGED_CALLS) {
+        tabmdp_log("evaluation %.17g %.17g", epsilon, discount);
+        tabmdp_log_vectors(m.numStates, utilities, policy);
+        if (model != tabmdp_world && m.numStates <= LOGGED_STATES) log_model(m);
+    }
     double updated[m.numStates], delta = INFINITY;
     for (int sweep = 0; sweep < MOST_SWEEPS && delta > epsilon; sweep++) {
         delta = 0;
@@ -80,9 +99,6 @@ REPLACEABLE void policy_evaluation(const unsigned *policy, const void *model, do
             delta = fmax(delta, fabs(updated[s] - utilities[s]));
         }
         for (unsigned s = 0; s < m.numStates; s++) utilities[s] = updated[s];
-    }
-    if (logged_calls++ < LOGGED_CALLS) {
-        tabmdp_log("evaluation %.17g %.17g", epsilon, discount);
-        tabmdp_log_vectors(m.numStates, utilities, policy);
+        if (delta > 1e30) return;
     }
 }

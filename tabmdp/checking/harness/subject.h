@@ -71,7 +71,7 @@ int tabmdp_is_terminal(const void *t_model, unsigned t_state) {
 void tabmdp_call_subject(struct tabmdp_call *t_call) { TABMDP_CALL; }
 
 void tabmdp_call_main(int t_count, char **t_words) {
-#ifdef TABMDP_AGENT
+#ifdef TABMDP_MAIN
     ((void (*)(int, char **))tabmdp_main)(t_count, t_words);
 #endif
 }

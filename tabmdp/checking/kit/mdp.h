@@ -1,5 +1,5 @@
 /* The files here stand in for the course's, in a folder that holds only the student's own.
-   Functions that a student defines are declared without parameters, to fit any use of const. */
+   A function that the file being compiled declares is left without parameters, to fit any const. */
 #ifndef TABMDP_KIT_MDP_H
 #define TABMDP_KIT_MDP_H
 
