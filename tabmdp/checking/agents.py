@@ -11,8 +11,17 @@ from .calls import Candidate
 from .policies import EPSILON, evaluation_hints
 from .printed import Cell, Printed
 from .programs import command_lines, forgiven
-from .replays import FAULTS, REPLAYS, SLACK, UNCLEARED, UNLEARNED, UNSTORED
-from .replays import Experiment, Numbers, named  # fmt: skip
+from .replays import (  # fmt: skip
+    FAULTS,
+    REPLAYS,
+    SLACK,
+    UNCLEARED,
+    UNLEARNED,
+    UNSTORED,
+    Experiment,
+    Numbers,
+    named,
+)
 from .specimens import World, optimum, small_worlds
 from .verdicts import Failure, sole
 
@@ -149,7 +158,9 @@ class Execution:
 
     def _unstored_terminal(self) -> Failure | None:
         """Its reward must show somewhere: in its row of Q, or else in U."""
-        ends = filter(self.mdp.is_terminal, self.right.seen if self.agent.subject == "qlearn" else ())
+        ends = filter(
+            self.mdp.is_terminal, self.right.seen if self.agent.subject == "qlearn" else ()
+        )
         for state in ends:
             if not Printed(self.outcome.output).shows([(self.mdp.reward(state),)], SLACK):
                 summary = f"the reward of terminal state {state} is neither in Q nor in U"
@@ -175,7 +186,9 @@ def _diagnose(run: Execution, failure: Failure) -> list[str]:
 
     length = len(run.steps)
     first = next(filter(None, map(mistake, range(1, min(length, STEP_BY_STEP) + 1))), None)
-    if first := first or mistake(bisect_left(range(length), True, 1, key=lambda n: bool(mistake(n)))):
+    if first := first or mistake(
+        bisect_left(range(length), True, 1, key=lambda n: bool(mistake(n)))
+    ):
         for name in "summary", "expected", "actual", "steps":
             setattr(failure, name, getattr(first, name))
     others = (e for world in small_worlds()[::-1] for e in _experiments(run.agent, world))

@@ -39,7 +39,11 @@ class Judgement(NamedTuple):
 
 
 def judge(
-    mdp: MDP, answers: Mapping[str, Figures], gamma: float | None, tolerance: float | None, base: int
+    mdp: MDP,
+    answers: Mapping[str, Figures],
+    gamma: float | None,
+    tolerance: float | None,
+    base: int,
 ) -> dict[str, Judgement]:
     """Of `policy` and `utilities`; the latter as the value of `value_of`, if that is given."""
     if "value_of" in answers and "utilities" not in answers:
@@ -141,9 +145,13 @@ class Judge:
         values = [figure.value for figure in figures]
         unseen = self._unvisited(values, result, is_fixed=bool(followed))
         allowed = self._allowed(LEARNER_TOLERANCE if unseen else UTILITY_TOLERANCE, truth) + error
-        wrong = [s for s in self.open if s not in unseen and not fits(figures[s], truth[s], allowed)]
+        wrong = [
+            s for s in self.open if s not in unseen and not fits(figures[s], truth[s], allowed)
+        ]
         within, what = f"{allowed + finest:.2g}", "the policy's" if followed else "optimal"
-        details = [f"{self._state(s)}: {number(values[s])}, not {number(truth[s])}" for s in wrong[:SHOWN]]
+        details = [
+            f"{self._state(s)}: {number(values[s])}, not {number(truth[s])}" for s in wrong[:SHOWN]
+        ]
         if unseen:
             listed = ", ".join(str(self.order.places[s] + self.base) for s in sorted(unseen)[:12])
             details.append(
@@ -154,8 +162,12 @@ class Judge:
             return self._judgement(f"the utilities are {what}, to within {within}", [], details, [])
         if not unseen and all(math.isfinite(values[s]) for s in self.open):
             details.append(self._largest_residual(values, result.policy if followed else None))
-        hints = ["they are all whole numbers"] * all(whole(values[s]) == values[s] for s in self.open)
-        return self._judgement(f"the utilities are off by more than {within}", wrong, details, hints)
+        hints = ["they are all whole numbers"] * all(
+            whole(values[s]) == values[s] for s in self.open
+        )
+        return self._judgement(
+            f"the utilities are off by more than {within}", wrong, details, hints
+        )
 
     def _unvisited(self, values: Sequence[float], result: Result, is_fixed: bool) -> set[int]:
         """The states that the policy cannot reach, if all are left at 0 as a learner leaves them."""
@@ -223,7 +235,9 @@ class Judge:
 
     def _state(self, state: int) -> str:
         names = self.mdp.state_names
-        return f"state {self.order.places[state] + self.base}{f' {names[state]!r}' if names else ''}"
+        return (
+            f"state {self.order.places[state] + self.base}{f' {names[state]!r}' if names else ''}"
+        )
 
     def _action(self, action: int) -> str:
         names, label = self.mdp.action_names, self.order.actions.index(action) + self.base

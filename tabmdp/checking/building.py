@@ -63,7 +63,11 @@ class Build:
         self, tools: Toolchain, submission: Submission, subject: str, source: Source, place: Path
     ) -> None:
         self.tools, self.submission, self.subject, self.place = tools, submission, subject, place
-        self.function, self.source, self.unit = function_of(subject), source, submission.unit(source)
+        self.function, self.source, self.unit = (
+            function_of(subject),
+            source,
+            submission.unit(source),
+        )
         self.flags, self.said = list[str](), ""  # of the subject's compilation
 
         code = "".join(member.code for member in self.unit if member.path.suffix != ".h")
@@ -109,7 +113,9 @@ class Build:
             wrapper, flags = self.object.with_suffix(".c"), [*self.flags, "-O1"]
             said = self.tools.compile(wrapper, self.place / "optimised.o", flags, watched=False)[1]
         others = "|".join(["tabmdp_main", "process_args", *SUBJECTS])
-        own = (p for p in re.split("(?=In function ')", said) if not re.match(f".{{13}}({others})'", p))
+        own = (
+            p for p in re.split("(?=In function ')", said) if not re.match(f".{{13}}({others})'", p)
+        )
         pattern = rf"\.c:\d+:(?!.*'bzero').*\[-W({TELLING if all_of_them else SERIOUS})\]"
         return self._lines("".join(own), re.compile(pattern))[:5]
 
@@ -147,7 +153,12 @@ class Build:
                 found = {name: home} | found
                 bodies += [f.body for f in home.functions.values()]
         # A file comes whole, so a stub in it would take the place of a stand-in.
-        stubs = {h for h in found.values() for n, f in h.functions.items() if n in STAND_INS and f.is_stub}
+        stubs = {
+            h
+            for h in found.values()
+            for n, f in h.functions.items()
+            if n in STAND_INS and f.is_stub
+        }
         return {name: home for name, home in found.items() if home not in stubs}
 
     def _written_home(self, name: str) -> Source | None:

@@ -70,7 +70,9 @@ def _restrict_files(home: Path, readable: Sequence[Path]) -> None:
     ruleset = _call("syscall", CREATE_RULESET, attributes, len(attributes), 0)
     try:
         writable = dict.fromkeys([home, Path(os.devnull)], READING | WRITING)
-        for path, rights in (dict.fromkeys(filter(Path.exists, readable), READING) | writable).items():
+        for path, rights in (
+            dict.fromkeys(filter(Path.exists, readable), READING) | writable
+        ).items():
             rights &= handled if path.is_dir() else handled & ~(READ_DIR | REMOVE_FILE | MAKE_FILE)
             file = os.open(path, os.O_RDONLY)
             _call("syscall", ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, file), 0)

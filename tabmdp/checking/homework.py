@@ -136,7 +136,9 @@ def _numbers(mdp: MDP, answer: Any, is_policy: bool, base: int = 0) -> list[floa
         is_idle = mdp.is_wall(state) or (is_policy and not mdp.actions(state))
         if not (entry is None or is_idle or isinstance(entry, Real)):
             known = f", nor one of {list(actions)[:8]}" * bool(actions)
-            raise ModelError(f"{what}: {entry!r:.40}, in {mdp.names.state(state)}, is no number{known}")
+            raise ModelError(
+                f"{what}: {entry!r:.40}, in {mdp.names.state(state)}, is no number{known}"
+            )
         numbers_.append(float(entry) if isinstance(entry, Real) else math.nan)
     return numbers_
 
@@ -151,10 +153,14 @@ class Function(Candidate):
     def __init__(self, function: Callable[..., Any], kind: str | None) -> None:
         name = kind or getattr(function, "__name__", "")
         if not (kinds := [k for k, pattern in KINDS.items() if re.search(pattern, name, re.I)]):
-            raise ModelError(f"say what the function is, as check(function, kind): {', '.join(KINDS)}")
+            raise ModelError(
+                f"say what the function is, as check(function, kind): {', '.join(KINDS)}"
+            )
         self.function, self.roles, source = function, dict[str, inspect.Parameter](), ""
         for parameter in inspect.signature(function).parameters.values():
-            roles = [r for r, names in PARAMETERS.items() if re.fullmatch(names, parameter.name, re.I)]
+            roles = [
+                r for r, names in PARAMETERS.items() if re.fullmatch(names, parameter.name, re.I)
+            ]
             if roles and roles[0] not in self.roles:
                 self.roles[roles[0]] = parameter
             elif parameter.default is parameter.empty and "VAR" not in parameter.kind.name:
@@ -168,7 +174,9 @@ class Function(Candidate):
     def call(self, world: World, calls: Sequence[Call]) -> Outcome:
         seconds = LARGE_SECONDS if world.name == "16x4" else SECONDS
         thread, interrupt = threading.get_ident(), ctypes.pythonapi.PyThreadState_SetAsyncExc
-        timer = threading.Timer(seconds, interrupt, [ctypes.c_ulong(thread), ctypes.py_object(OutOfTime)])
+        timer = threading.Timer(
+            seconds, interrupt, [ctypes.c_ulong(thread), ctypes.py_object(OutOfTime)]
+        )
         answers, trouble = [], None
         try:
             try:
@@ -213,9 +221,16 @@ class Function(Candidate):
         if self.subject.startswith("calc_"):
             value, action = result if self.subject == "calc_meu" else (result, 0)
             action = UNSET_ACTION if action is None else int(action)
-            return Returned(float(value), _available(mdp, call.state, action) if "P" in given else action, [], [])
+            return Returned(
+                float(value),
+                _available(mdp, call.state, action) if "P" in given else action,
+                [],
+                [],
+            )
         plans = self.subject == "policy_iteration"
-        parts = result if isinstance(result, tuple) and not isinstance(result[0], Real) else [result]
+        parts = (
+            result if isinstance(result, tuple) and not isinstance(result[0], Real) else [result]
+        )
         parts = [given["policy" if plans else "utilities"]] if result is None else parts
         # Of utilities and a policy, in either order, the policy is the one without fractions.
         parts = sorted((p for p in parts if not isinstance(p, Real)), key=_has_fractions)

@@ -117,7 +117,11 @@ class Replay:
             if "too early" in faults or "all too early" in faults:
                 s, a, r = state, action, reward
                 is_valid = not is_over if "all too early" in faults else is_valid
-            skips = "never set", "old only" if self.is_new else "new only", "skips terminal" * is_over
+            skips = (
+                "never set",
+                "old only" if self.is_new else "new only",
+                "skips terminal" * is_over,
+            )
             learns = is_valid and not any(fault in faults for fault in skips)
             self.learn(s, a, reward if "current reward" in faults else r, learns)
             if not is_over and self.wrong_action is None and action not in self.right_actions():
@@ -126,7 +130,11 @@ class Replay:
                 is_valid = is_valid and ("left alone" in faults or "never cleared" in faults)
                 if "never cleared" not in faults:
                     continue
-            a = experiment.policy[s] if "old action" in faults else action * ("action 0" not in faults)
+            a = (
+                experiment.policy[s]
+                if "old action" in faults
+                else action * ("action 0" not in faults)
+            )
             s, r = state * ("state 0" not in faults), reward * ("no reward" not in faults)
             is_valid = True
 

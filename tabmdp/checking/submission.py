@@ -67,7 +67,9 @@ class Submission:
             raise Missing("; ".join([f"there is no {file_of(subject)}", *self.faults]))
         best = rank(fitting[0])
         if best[0] and not all(rank(source)[0] for source in self.sources):
-            raise Missing(f"{self.name_of(fitting[0].path)} seems a draft; to test it, give its folder")
+            raise Missing(
+                f"{self.name_of(fitting[0].path)} seems a draft; to test it, give its folder"
+            )
         rivals = {essence(s): s for s in fitting[::-1] if rank(s) == best and not best[1]}
         homes = [fitting[0], *(s for s in rivals.values() if s is not fitting[0])]
         if len({home.path.parent for home in homes}) > 2:
