@@ -82,7 +82,7 @@ def _sweep_faults(subject):
 
 def _learning_faults(subject):
     return [
-        Fault(subject, VALID, "", "prevValid is never set"),
+        Fault(subject, VALID, "", "no move is ever"),
         Fault(subject, VALID, "prevValid = 1;", "not cleared"),
         Fault(subject, "gamma * ", "", "gamma was left out"),
         Fault(subject, "= prevReward +", "= reward +", "current reward"),
@@ -114,7 +114,7 @@ FAULTS = [
     *_sweep_faults(PE),
     *_sweep_faults(VI),
     Fault(PE, "while (delta >", "while (delta <", "after one sweep"),
-    Fault(PE, "policy[s]", "p_mdp->actions[s][0]", "first action"),
+    Fault(PE, "policy[s]", "p_mdp->actions[s][0]", None),
     Fault(PE, "!p_mdp->terminal[s]", "policy[s] < p_mdp->numAvailableActions[s]", "position"),
     Fault(VI, "while (delta >", "while (delta <", "never changed"),
     Fault(VI, " * (1 - gamma) / gamma", "", "(1 - gamma) / gamma"),
@@ -128,7 +128,7 @@ FAULTS = [
     wordy(PE, "fresh[s] = backup", "fresh[s] += backup", None),
     wordy(VI, "while (1)", "for (double d = 2 * epsilon; d > limit;)", None),
     wordy(VI, "+ gamma * meu", "+ meu", "gamma was left out"),
-    wordy(VI, "fresh[s] = p_mdp->rewards[s];", "fresh[s] = 0;", "its reward, not 0"),
+    wordy(VI, "fresh[s] = p_mdp->rewards[s];", "fresh[s] = 0;", "never set to its reward"),
     wordy(VI, "(1 - gamma) / gamma", "(1 - gamma) / gamma + 0.1", None),
     wordy(VI, "double meu;", "unsigned meu;", "unsigned int * is passed"),
     Fault(PI, "while (!unchanged)", "while (unchanged)", "inverted"),
@@ -136,13 +136,15 @@ FAULTS = [
     Fault(PI, "p_mdp, epsilon, gamma,", "p_mdp, gamma, epsilon,", "swapped"),
     Fault(PI, "p_mdp, epsilon, gamma,", "p_mdp, epsilon, 0.9,", "0.9 for gamma"),
     Fault(PI, "calc_meu(", "unchanged = 1; calc_meu(", "last round changed"),
-    Fault(PI, "unchanged = 1;", "", "reset the flag", more=[("best, unchanged", "best, unchanged=1")]),
+    Fault(
+        PI, "unchanged = 1;", "", "reset the flag", more=[("best, unchanged", "best, unchanged=1")]
+    ),
     wordy(PI, "changes = 1,", "changes,", UNSET),
     wordy(PI, "changes = 1,", "changes = 0,", "never changed"),
     wordy(PI, "policy[s] = best;", "", None),
     wordy(PI, "double meu;", "unsigned int meu;", "unsigned int * is passed"),
     wordy(PI, "policy[s]) < meu", "policy[s]) + 0.5 < meu", None),
-    Fault("adp", "prevValid = 1;", "", "prevValid is never set"),
+    Fault("adp", "prevValid = 1;", "", "no move is ever"),
     Fault("adp", "prevValid = 0;", "", "not cleared"),
     Fault("adp", " = p_mdp->rewards[state]", "", "not recorded"),
     Fault("adp", "/ tries;", "/ tries >= 1;", "as integers"),
@@ -163,7 +165,9 @@ FAULTS = [
     wordy("adp", TRIES, "", "never raised"),
     wordy("adp", COUNT, "", "no move is ever learned from"),
     wordy("adp", COUNT, COUNT.replace("+=", "="), "set to 1"),
-    wordy("adp", COUNT, COUNT.replace("[state][prevState]", "[prevState][state]"), "outcome_freq is"),
+    wordy(
+        "adp", COUNT, COUNT.replace("[state][prevState]", "[prevState][state]"), "outcome_freq is"
+    ),
     wordy("adp", ESTIMATE, "", "raised after", (TRIES, ESTIMATE + TRIES)),
     wordy("adp", REWARD, "p_mdp->rewards[prevState] = reward;", "recorded for prevState"),
     wordy("adp", REWARD, "p_mdp->rewards[state] = -reward;", None),
@@ -196,14 +200,24 @@ FAULTS = [
 HARMLESS = [
     wordy(PE, "if (p_mdp->terminal[s]) return p_mdp->rewards[s];", "", None),
     wordy(PE, "double moved", "float moved", None),
-    wordy(PE, "fresh[s] = backup", "if (p_mdp->numAvailableActions[s] + p_mdp->terminal[s]) fresh[s] = backup", None),
+    wordy(
+        PE,
+        "fresh[s] = backup",
+        "if (p_mdp->numAvailableActions[s] + p_mdp->terminal[s]) fresh[s] = backup",
+        None,
+    ),
     wordy(PE, "(delta > epsilon)", "(delta > epsilon * (1 - gamma) / gamma)", None),
     wordy(VI, "malloc(bytes)", "calloc(bytes, 1)", None),
     wordy(VI, "if (p_mdp->terminal[s])", "if (!p_mdp->numAvailableActions[s])", None),
     wordy(VI, "  free(fresh);", "  memcpy(utilities, fresh, bytes);", None),
     wordy(PI, "if (p_mdp->terminal[s]) continue;", "", None),
     wordy(PI, "u[s] = p_mdp->rewards[s];", ";", None),
-    wordy(PI, "calc_eu(p_mdp, s, u, policy[s]) < meu", "p_mdp->numAvailableActions[s] && best != policy[s]", None),
+    wordy(
+        PI,
+        "calc_eu(p_mdp, s, u, policy[s]) < meu",
+        "p_mdp->numAvailableActions[s] && best != policy[s]",
+        None,
+    ),
     wordy("adp", "visited[state] = 1;", "", None),
     wordy("adp", "utilities[state] = reward;", "", None),
     wordy("adp", EVALUATE, "if (prevValid) " + EVALUATE, None),

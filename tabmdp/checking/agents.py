@@ -7,31 +7,19 @@ from functools import cached_property
 from itertools import combinations
 
 from .arithmetic import is_close, number, vector
-from .calls import Candidate
 from .policies import EPSILON, evaluation_hints
 from .printed import Cell, Printed
-from .programs import command_lines, forgiven
-from .replays import (  # fmt: skip
-    FAULTS,
-    REPLAYS,
-    SLACK,
-    UNCLEARED,
-    UNLEARNED,
-    UNSTORED,
-    Experiment,
-    Numbers,
-    named,
-)
-from .specimens import World, optimum, small_worlds
+from .programs import commands, is_forgiven
+from .replays import FAULTS, REPLAYS, SLACK, UNCLEARED, UNSTORED, Experiment, Numbers, named
+from .running import Program
+from .specimens import World, small_worlds, solved
 from .verdicts import Failure, sole
 
 BEYOND_Q = re.compile(r"(Q\[s,a\].*?)U\[s\].*", re.S)
-SETS_VALID = re.compile(r"prevValid\s*(=(?!=|\s*(0|false)\s*[;,])|\+\+|[|+]=)|(\+\+|&)prevValid")
 MOST_PERCEPTS, WITNESSED_PERCEPTS = 600, 80
-STEP_BY_STEP = 40  # percepts; beyond them the step that goes wrong is found by halving
 
 
-def check_agent(agent: Candidate, world: World) -> Failure | None:
+def check_agent(agent: Program, world: World) -> Failure | None:
     for experiment in _experiments(agent, world):
         run = Execution(agent, experiment, MOST_PERCEPTS)
         if failure := run.trouble() or run.mistake():
@@ -42,15 +30,15 @@ def check_agent(agent: Candidate, world: World) -> Failure | None:
                 failure.diagnose = lambda: _diagnose(run, failure)  # noqa: B023
             return failure
         harmless = "; that is harmless only as long as evaluation ignores terminals"
-        agent.remark(UNCLEARED + harmless, ["joined"] in run.outcome.log)
+        agent.remark(UNCLEARED + harmless, run.has_joined_trials())
     return None
 
 
-def _experiments(agent: Candidate, world: World) -> Iterator[Experiment]:
+def _experiments(agent: Program, world: World) -> Iterator[Experiment]:
     """R⁺ is above every utility, as it is meant to be."""
     if world.is_labs:
         trials = 30 if world.name == "4x3" else 10 if agent.subject == "qlearn" else 2
-        yield Experiment(world, 0.9, trials, optimum(world, 0.9).policy, 2, 2)
+        yield Experiment(world, 0.9, trials, solved(world, 0.9).policy, 2, 2)
     elif world.name != "endless":
         yield Experiment(world, 0.9, 4, world.policy(-1), 80, 1)
         yield Experiment(world, 0.5, 24, world.policy(0), 40, 3)
@@ -59,11 +47,11 @@ def _experiments(agent: Candidate, world: World) -> Iterator[Experiment]:
 class Execution:
     """One run of main, which the environment stops after `most` percepts."""
 
-    def __init__(self, agent: Candidate, experiment: Experiment, most: int) -> None:
+    def __init__(self, agent: Program, experiment: Experiment, most: int) -> None:
         self.agent, self.experiment, self.mdp = agent, experiment, experiment.world.mdp
         stdin = "".join(f"{action}\n" for action in experiment.policy)
         values = experiment._asdict() | {"epsilon": f"{EPSILON:f}"}
-        for self.argv in command_lines(agent, experiment.world, values):
+        for self.argv in commands(agent, experiment.world, values):
             self.outcome = agent.main(experiment.world, self.argv, stdin, experiment.trials, most)
             self.states = [int(state) for (state,) in self.outcome.entries("percept")]
             if self.states:
@@ -94,8 +82,12 @@ class Execution:
         """A terminal's probabilities do not count."""
         for key in sorted(model.keys() | other.keys()):
             one, two = model.get(key, 0.0), other.get(key, 0.0)
-            if not (one == two or is_close(one, two) or any(map(self.mdp.is_terminal, key[1:2]))):
+            if not (is_close(one, two) or any(map(self.mdp.is_terminal, key[1:2]))):
                 yield key
+
+    def has_joined_trials(self) -> bool:
+        keys = (key for model in list(self.models.values())[-1:] for key in model)
+        return any(self.mdp.is_terminal(key[1]) for key in keys if key[1:])
 
     def is_explained_by(self, faults: Collection[str]) -> bool:
         replay = REPLAYS[self.agent.subject](self.experiment, self.steps, faults)
@@ -113,7 +105,7 @@ class Execution:
             trouble.steps = ["this was before the first percept"]
         elif trouble and len(self.steps) < len(self.states):
             trouble.steps = [self._percept(len(self.states))]
-        elif trouble and self.printed.table(len(self.cells)) and forgiven(self.agent, trouble):
+        elif trouble and self.printed.table(len(self.cells)) and is_forgiven(self.agent, trouble):
             return None
         return trouble
 
@@ -158,10 +150,9 @@ class Execution:
 
     def _unstored_terminal(self) -> Failure | None:
         """Its reward must show somewhere: in its row of Q, or else in U."""
-        ends = filter(
-            self.mdp.is_terminal, self.right.seen if self.agent.subject == "qlearn" else ()
-        )
-        for state in ends:
+        for state in filter(
+            self.mdp.is_terminal, {*self.states * (self.agent.subject == "qlearn")}
+        ):
             if not Printed(self.outcome.output).shows([(self.mdp.reward(state),)], SLACK):
                 summary = f"the reward of terminal state {state} is neither in Q nor in U"
                 steps = [self._percept(len(self.steps))]
@@ -184,11 +175,8 @@ def _diagnose(run: Execution, failure: Failure) -> list[str]:
     def mistake(percepts: int) -> Failure | None:
         return Execution(run.agent, run.experiment, percepts).mistake()
 
-    length = len(run.steps)
-    first = next(filter(None, map(mistake, range(1, min(length, STEP_BY_STEP) + 1))), None)
-    if first := first or mistake(
-        bisect_left(range(length), True, 1, key=lambda n: bool(mistake(n)))
-    ):
+    percepts = bisect_left(range(len(run.steps)), True, 1, key=lambda n: bool(mistake(n)))
+    if first := mistake(percepts):
         for name in "summary", "expected", "actual", "steps":
             setattr(failure, name, getattr(first, name))
     others = (e for world in small_worlds()[::-1] for e in _experiments(run.agent, world))
@@ -196,10 +184,10 @@ def _diagnose(run: Execution, failure: Failure) -> list[str]:
     return failure.hints or _hints(run.agent, [w for w in witnesses if not w.trouble()])
 
 
-def _hints(agent: Candidate, runs: Sequence[Execution]) -> list[str]:
+def _hints(agent: Program, runs: Sequence[Execution]) -> list[str]:
     """The one known fault, or else the one pair of them, that does just what the agent did."""
     if agent.subject == "adp" and all(run.is_explained_by(()) for run in runs):
-        if "policy_evaluation" not in agent.code:
+        if not any(run.outcome.entries("evaluation") for run in runs):
             rewards = [{k: (r.mdp.reward(*k),) * len(c) for k, c in r.cells.items()} for r in runs]
             return ["the policy is never evaluated"] * all(map(Execution.shows, runs, rewards))
         wrong = [run for run in runs if run.mistake() and len(run.steps) <= WITNESSED_PERCEPTS]
@@ -209,7 +197,5 @@ def _hints(agent: Candidate, runs: Sequence[Execution]) -> list[str]:
     for count in (1, 2) if agent.subject == "adp" and runs[0].models else (1,):
         fits = [f for f in combinations(known, count) if all(r.is_explained_by(f) for r in runs)]
         if fits:
-            hints = sole("; also, ".join(known[fault] for fault in faults) for faults in fits)
-            is_unset = "prevValid" in agent.code and not SETS_VALID.search(agent.code)
-            return [h + ": prevValid is never set" * (h == UNLEARNED and is_unset) for h in hints]
+            return sole("; also, ".join(known[fault] for fault in faults) for faults in fits)
     return []

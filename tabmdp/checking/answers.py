@@ -2,22 +2,25 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, cached_property
+from contextlib import suppress
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from ..pure import MDP, ModelError
+from ..pure.guards.checks import check_positive
 from ..pure.utilities import lookahead
 from ..results.result import Result
 from ..solving import discount, evaluate, solve
-from .arithmetic import number, term, whole
+from .arithmetic import number, term, vector, whole
 from .orders import Order, is_cat_and_mouse, likeliest
 from .printed import Figure
 
 # By default, as shares of the largest utility if that is below 1.
-POLICY_TOLERANCE, UTILITY_TOLERANCE, LEARNER_TOLERANCE = 1e-6, 1e-3, 1e-2
+POLICY_TOLERANCE, UTILITY_TOLERANCE, LEARNER_TOLERANCE = 1e-6, 1e-3, 0.05
 FIVE_DIGITS = 5e-5  # the relative rounding of Matlab's display
 SHOWN = 5
 Figures = Sequence[Figure]
+Fits = Callable[[int, int], bool]  # whether the answer is right in a state, given an action
 
 
 class Judgement(NamedTuple):
@@ -48,13 +51,14 @@ def judge(
     """Of `policy` and `utilities`; the latter as the value of `value_of`, if that is given."""
     if "value_of" in answers and "utilities" not in answers:
         raise ModelError("a policy's value is judged on utilities, so give those too")
+    if tolerance is not None:
+        check_positive("the tolerance", tolerance)
 
     def judged(mdp: MDP, what: str) -> Judgement:
-        each = Judge(mdp, gamma, tolerance, base)
-        if what == "policy":
-            return each.policy(answers[what])
-        return each.utilities(answers[what], answers.get("value_of"))
+        each, figures = Judge(mdp, gamma, tolerance, base), answers[what]
+        return each.policy(figures) if what == "policy" else each.utilities(figures, followed)
 
+    followed = answers.get("value_of")
     judgements = {what: judged(mdp, what) for what in ("policy", "utilities") if what in answers}
     for what, found in judgements.items():
         if found.wrong_states and is_cat_and_mouse(mdp):
@@ -74,12 +78,8 @@ class Judge:
         self.open = [state for state in mdp.states if not mdp.is_wall(state)]
         self.deciding = [state for state in self.open if mdp.actions(state)]
 
-    @cached_property
-    def optimum(self) -> tuple[Result, float]:
-        return self._finely(lambda accuracy: solve(self.mdp, self.gamma, accuracy))
-
     def policy(self, figures: Figures) -> Judgement:
-        optimum, error = self.optimum
+        optimum, error = self._solved()
         truth, base = optimum.utilities, self._base_of(figures)
         allowed = self._allowed(POLICY_TOLERANCE, truth) + error
         gap = cache(lambda state, action: truth[state] - self._worth(state, action, truth))
@@ -93,7 +93,7 @@ class Judge:
             details = [self._lacks(s, figures) for s in lacking[:SHOWN]]
             return self._judgement("the policy's action does not exist", lacking, details, hints)
 
-        own, own_error = self._finely(lambda to: evaluate(self.mdp, policy, self.gamma, to))
+        own, own_error = self._solved(policy)
         earned, allowed = own.utilities, allowed + own_error
         if not (losing := [s for s in self.deciding if earned[s] < truth[s] - allowed]):
             return self._judgement(f"the policy is optimal, to within {allowed:.2g}", [], [], [])
@@ -122,7 +122,7 @@ class Judge:
             rounding = max(finest, min(figure.rounding, FIVE_DIGITS * abs(figure.value)))
             return figure.value == value or abs(figure.value - value) <= allowed + rounding
 
-        def is_consistent(order: Order) -> Callable[[int, int], bool]:
+        def is_consistent(order: Order) -> Fits:
             own, values = order.of(figures), [figure.value for figure in order.of(figures)]
             slack = 2 * (self.tolerance or UTILITY_TOLERANCE) + finest
             return lambda s, a: fits(own[s], self._worth(s, a, values), slack)
@@ -137,40 +137,29 @@ class Judge:
             if lacking := self._lacking(policy):
                 advice = "; if they count from 1, add --one-based" * (not self.base)
                 raise ModelError(f"in the policy, {self._lacks(lacking[0], followed)}{advice}")
-            result, error = self._finely(lambda to: evaluate(self.mdp, policy, self.gamma, to))
+            result, error = self._solved(policy)
         else:
-            result, error = self.optimum
+            result, error = self._solved()
             self.order = likeliest(self.mdp, count)
         figures, truth = self.order.of(figures), result.utilities
         values = [figure.value for figure in figures]
         unseen = self._unvisited(values, result, is_fixed=bool(followed))
         allowed = self._allowed(LEARNER_TOLERANCE if unseen else UTILITY_TOLERANCE, truth) + error
-        wrong = [
-            s for s in self.open if s not in unseen and not fits(figures[s], truth[s], allowed)
-        ]
-        within, what = f"{allowed + finest:.2g}", "the policy's" if followed else "optimal"
-        details = [
-            f"{self._state(s)}: {number(values[s])}, not {number(truth[s])}" for s in wrong[:SHOWN]
-        ]
+        judged, what = sorted({*self.open} - unseen), "the policy's" if followed else "optimal"
+        wrong = [s for s in judged if not fits(figures[s], truth[s], allowed)]
+        details = [f"{self._state(s)}: {values[s]:.7g}, not {truth[s]:.7g}" for s in wrong[:SHOWN]]
         if unseen:
-            listed = ", ".join(str(self.order.places[s] + self.base) for s in sorted(unseen)[:12])
-            details.append(
-                f"taken for a learner's estimates, which more trials improve; not judged, as no "
-                f"trial reaches them: states {listed}{', ...' * (len(unseen) > 12)}"
-            )
-        if not wrong:
-            return self._judgement(f"the utilities are {what}, to within {within}", [], details, [])
-        if not unseen and all(math.isfinite(values[s]) for s in self.open):
+            listed = vector(self.order.places[s] + self.base for s in sorted(unseen))
+            details.append(f"taken for a learner's estimates; no trial visits the states {listed}")
+        elif wrong and all(math.isfinite(values[s]) for s in judged):
             details.append(self._largest_residual(values, result.policy if followed else None))
-        hints = ["they are all whole numbers"] * all(
-            whole(values[s]) == values[s] for s in self.open
-        )
-        return self._judgement(
-            f"the utilities are off by more than {within}", wrong, details, hints
-        )
+        is_whole = bool(wrong) and all(whole(values[s]) == values[s] for s in judged)
+        summary = "off by more than" if wrong else f"{what}, to within"
+        summary = f"the utilities are {summary} {allowed + finest:.2g}"
+        return self._judgement(summary, wrong, details, ["they are all whole numbers"] * is_whole)
 
     def _unvisited(self, values: Sequence[float], result: Result, is_fixed: bool) -> set[int]:
-        """The states that the policy cannot reach, if all are left at 0 as a learner leaves them."""
+        """The states that the policy cannot reach, if all are at 0, as a learner leaves them."""
         mdp, blank = self.mdp, {s for s in self.open if values[s] == 0 or math.isnan(values[s])}
         if all(abs(result.utilities[s]) < UTILITY_TOLERANCE for s in blank):
             return set()
@@ -193,12 +182,10 @@ class Judge:
         reward, after = self.mdp.reward(state), backup(state)
         return (
             f"a backup from these numbers changes {self._state(state)} most: R + lookahead = "
-            f"{number(reward)} + {term(after - reward)} = {number(after)}, not {number(values[state])}"
+            f"{number(reward)} + {term(after - reward)} = {number(after)}, not {values[state]:.7g}"
         )
 
-    def _find_order(
-        self, policy: Figures, test: Callable[[Order], Callable[[int, int], bool]]
-    ) -> None:
+    def _find_order(self, policy: Figures, test: Callable[[Order], Fits]) -> None:
         def counts(order: Order) -> list[list[int]]:
             fits, every, base = test(order), range(self.mdp.num_actions), self._base_of(policy)
             chosen = [figure.value - base for figure in order.of(policy)]
@@ -234,10 +221,8 @@ class Judge:
         return self.tolerance or share * min(1.0, max(sizes, default=0.0) or 1.0)
 
     def _state(self, state: int) -> str:
-        names = self.mdp.state_names
-        return (
-            f"state {self.order.places[state] + self.base}{f' {names[state]!r}' if names else ''}"
-        )
+        names, label = self.mdp.state_names, self.order.places[state] + self.base
+        return f"state {label}{f' {names[state]!r}' if names else ''}"
 
     def _action(self, action: int) -> str:
         names, label = self.mdp.action_names, self.order.actions.index(action) + self.base
@@ -252,11 +237,9 @@ class Judge:
         summary, order = f"{summary}, at gamma {self.gamma:g}{rho}", self.order.wording or None
         return Judgement(summary, states, details, hints, self.gamma, self.mdp.rho, order)
 
-    def _finely(self, compute: Callable[[float | None], Result]) -> tuple[Result, float]:
+    def _solved(self, policy: Sequence[int] = ()) -> tuple[Result, float]:
         """A result and its error: well within the tolerance, unless rounding forbids that."""
-        accuracy = min(1e-9, (self.tolerance or 1) / 100)
-        try:
-            return compute(accuracy), accuracy
-        except ModelError:
-            result = compute(None)
-            return result, result.error_bound
+        compute = partial(evaluate, self.mdp, policy) if policy else partial(solve, self.mdp)
+        with suppress(ModelError):
+            return compute(self.gamma, error := min(1e-9, (self.tolerance or 1) / 100)), error
+        return (result := compute(self.gamma)), result.error_bound

@@ -10,7 +10,7 @@ ROUNDING = 1e-6  # relative; enough for a sum kept in a float
 
 
 def is_close(actual: float, expected: float, tolerance: float = 0.0) -> bool:
-    return abs(actual - expected) <= tolerance + ROUNDING * max(1, abs(expected))
+    return math.isclose(actual, expected, rel_tol=ROUNDING, abs_tol=tolerance + ROUNDING)
 
 
 def number(value: float) -> str:
@@ -38,19 +38,3 @@ def expectation(mdp: Model, state: int, utilities: Sequence[float], action: int)
     values = " + ".join(f"{number(p)}*{term(utilities[successor])}" for p, successor in row)
     total = calc_eu(mdp, state, utilities, action)
     return f"EU({state}, {action}) = {symbols} = {values} = {number(total)}"
-
-
-def worked_backup(
-    mdp: Model, state: int, utilities: Sequence[float], actions: Sequence[int], gamma: float
-) -> tuple[float, list[str]]:
-    """The state's new utility when it chooses among `actions`, and the lines that show it."""
-    reward = mdp.reward(state)
-    if not actions:
-        return reward, [f"U'[{state}] = R({state}) = {number(reward)}, since nothing follows it"]
-    best = max(calc_eu(mdp, state, utilities, action) for action in actions)
-    value, future = reward + gamma * best, "max EU" if len(actions) > 1 else "EU"
-    return value, [
-        *(expectation(mdp, state, utilities, action) for action in actions),
-        f"U'[{state}] = R({state}) + gamma * {future} = "
-        f"{number(reward)} + {number(gamma)} * {term(best)} = {number(value)}",
-    ]

@@ -25,11 +25,9 @@ TRUNCATE = 1 << 14
 READING, WRITING = EXECUTE | READ_FILE | READ_DIR, WRITE_FILE | REMOVE_FILE | MAKE_FILE | TRUNCATE
 # What Landlock does not cover: sockets of any kind, and the modes, owners, times and attributes of
 # files. For each processor: its number, and those system calls. All the newest are refused too.
+XATTRS = (188, 189, 190, 197, 198, 199)
 BANNED = {
-    "x86_64": (
-        0xC000003E,
-        (41, 76, 90, 91, 92, 93, 94, 132, 188, 189, 190, 197, 198, 199, 235, 260, 261, 268, 280),
-    ),
+    "x86_64": (0xC000003E, (41, 76, *range(90, 95), 132, *XATTRS, 235, 260, 261, 268, 280)),
     "aarch64": (0xC00000B7, (198, 5, 6, 7, 14, 15, 16, 45, 52, 53, 54, 55, 88)),
 }
 NEWEST = 424
@@ -64,15 +62,13 @@ def start(
 
 
 def _restrict_files(home: Path, readable: Sequence[Path]) -> None:
-    version = landlock()
+    version, writable = landlock(), (home, Path(os.devnull))
     handled = (1 << {1: 13, 2: 14, 3: 15, 4: 15}.get(version, 16)) - 1
     attributes = struct.pack("QQQ", handled, 0, 3 * (version >= 6))  # 3: no signals to others
     ruleset = _call("syscall", CREATE_RULESET, attributes, len(attributes), 0)
     try:
-        writable = dict.fromkeys([home, Path(os.devnull)], READING | WRITING)
-        for path, rights in (
-            dict.fromkeys(filter(Path.exists, readable), READING) | writable
-        ).items():
+        for path in filter(Path.exists, [*readable, *writable]):
+            rights = READING | WRITING * (path in writable)
             rights &= handled if path.is_dir() else handled & ~(READ_DIR | REMOVE_FILE | MAKE_FILE)
             file = os.open(path, os.O_RDONLY)
             _call("syscall", ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, file), 0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import permutations, product
+from operator import getitem
 from typing import NamedTuple, TypeVar
 
 from ..pure import MDP
@@ -39,17 +40,14 @@ def likeliest(mdp: MDP, fits: Callable[[Order], list[list[int]]]) -> Order:
         strides = [names.side ** (3 - axes.index(axis)) for axis in range(4)]
         places = list(map(sum, product(*(range(0, s * names.side, s) for s in strides))))
         counts = fits(own._replace(places=places))
-        scores = {
-            meaning: sum(row[action] for row, action in zip(counts, meaning, strict=True))
-            for meaning in permutations(range(len(counts)))
-        }
-        actions = max(scores, key=scores.__getitem__)
+        meanings = permutations(range(len(counts)))
+        actions = max(meanings, key=lambda meaning: sum(map(getitem, counts, meaning)))
         wording = f"states by {', '.join(AXES[axis] for axis in axes)}, the last running fastest"
         wording += " (A(:) in Matlab)" * (axes == (3, 2, 1, 0))
         if actions[1:]:
             wording += f"; actions {', '.join(ACTION_NAMES[action] for action in actions)}"
-        found.append((scores[actions], Order(places, actions, wording)))
-        if scores[actions] == mdp.num_states:
+        found.append((sum(map(getitem, counts, actions)), Order(places, actions, wording)))
+        if found[-1][0] == mdp.num_states:
             break
     score, order = max(found, key=lambda pair: pair[0])
     return order if score >= CONVINCING * mdp.num_states else own

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 
 from ..pure.utilities import calc_eu
 from .arithmetic import expectation, is_close, number, vector
-from .calls import Call, Candidate, Outcome
-from .specimens import World, optimum, small_worlds, worth
-from .verdicts import Failure, sole
+from .specimens import World, small_worlds, solved
+from .verdicts import Call, Candidate, Failure, Outcome, sole
 
 EPSILON = 1e-6
 GAMMAS = (0.9, 0.5, 0.99, 0.1)
@@ -24,8 +23,6 @@ def check_policy_iteration(candidate: Candidate, world: World) -> Failure | None
         if failure := outcome.trouble or _judge(world, gamma, outcome.answers[0].policy):
             arguments = f"epsilon={EPSILON:g}, gamma={gamma}, policy={vector(start)}"
             failure.call = f"policy_iteration(p_mdp, {arguments})"
-            if failure.kind == "hang" and _has_settled(world, outcome):
-                failure.steps = ["the policy no longer changes, but the rounds go on"]
             failure.hints = evaluation_hints(outcome, gamma)
             if not failure.hints and failure.kind in ("hang", "wrong answer"):
                 failure.diagnose = lambda: _hints(candidate, world, start, gamma)  # noqa: B023
@@ -53,13 +50,12 @@ def _remark(candidate: Candidate, world: World, outcome: Outcome) -> None:
     for _, _, *first in outcome.entries("evaluation")[:1]:
         others = [s for s in world.open if not is_close(first[s], world.mdp.reward(s))]
         candidate.remark("U does not start at the rewards, as the handout asks", others)
-    if not world.is_labs:
-        ends = [s for s, *_ in outcome.entries("lookahead") if world.mdp.is_terminal(int(s))]
-        candidate.remark("it seeks an action for terminal states, which the handout forbids", ends)
+    remark = "it seeks an action for terminal states, which the handout forbids"
+    candidate.remark(remark, ["terminal"] in outcome.log)
 
 
 def _judge(world: World, gamma: float, policy: Sequence[int]) -> Failure | None:
-    mdp, truth = world.mdp, optimum(world, gamma)
+    mdp, truth = world.mdp, solved(world, gamma)
     best = {state: best_actions(world, state, truth.utilities) for state in world.deciding}
     if not (wrong := [state for state in world.deciding if policy[state] not in best[state]]):
         return None
@@ -68,7 +64,7 @@ def _judge(world: World, gamma: float, policy: Sequence[int]) -> Failure | None:
         steps = [f"state {state} has only the actions {vector(mdp.actions(state))}"]
     else:
         feasible = tuple(policy[s] if mdp.actions(s) else 0 for s in mdp.states)
-        utilities = worth(world, feasible, gamma)
+        utilities = solved(world, gamma, feasible).utilities
         state = max(wrong, key=lambda s: policy[s] not in best_actions(world, s, utilities))
         better = max(mdp.actions(state), key=lambda a: calc_eu(mdp, state, utilities, a))
         steps = [
@@ -80,54 +76,40 @@ def _judge(world: World, gamma: float, policy: Sequence[int]) -> Failure | None:
     return Failure(
         "wrong answer",
         f"state {state} gets action {policy[state]}, not {' or '.join(map(str, best[state]))}",
-        expected=vector(_choices(world, truth.policy)) + ", or a tied action",
-        actual=vector(_choices(world, policy)),
+        expected=_shown(world, truth.policy) + ", or a tied action",
+        actual=_shown(world, policy),
         steps=steps,
     )
 
 
 def _hints(candidate: Candidate, world: World, start: Sequence[int], gamma: float) -> list[str]:
-    """From how it ends on the failed call, from a wrong first policy, and from the right one."""
+    """From how it ends from a wrong first policy, from the right one, and on the failed call."""
 
-    def run(world: World, start: Sequence[int], gamma: float) -> str:
+    def ending(world: World, start: Sequence[int], gamma: float) -> str:
         outcome = candidate.call(world, [Call(policy=start, epsilon=EPSILON, gamma=gamma)])
+        tried = [_shown(world, e[-len(start) :]) for e in outcome.entries("evaluation")]
         if outcome.trouble:
-            return "spins" if _has_settled(world, outcome) else "other"
-        found, tried = _choices(world, outcome.answers[0].policy), _evaluated(world, outcome)
-        if found == _choices(world, start):
-            return "stays"
-        return "early" if tried and found != tried[-1] else "ends"
+            best = _shown(world, solved(world, gamma).policy)
+            return "spins" if tried[9:] and tried[-2:] == [best, best] else "other"
+        found = _shown(world, outcome.answers[0].policy)
+        return "stays" if found == _shown(world, start) else "early" * (found not in tried[-1:])
 
     simple = next(world for world in small_worlds() if world.name == "two-ways")
-    ends = run(simple, [0, 0], 0.9), run(simple, [1, 0], 0.9)
-    if "spins" not in ends:
-        ends += (run(world, start, gamma),)  # type: ignore[assignment]
+    ends = [ending(simple, [0, 0], 0.9), ending(simple, [1, 0], 0.9)]
+    ends += [] if "spins" in ends else [ending(world, start, gamma)]
     fits = {
         "the loop's test is inverted: it goes on only while the policy is unchanged":
-            ends == ("early", "spins"),
+            ends == ["early", "spins"],
         "once the policy has changed the loop never ends: reset the flag in every round":
-            ends == ("spins", "stays"),
+            ends == ["spins", "stays"],
         "it counts a tie as a change; compare with >, not >=":
-            ends == ("spins", "spins") and WEAK_TEST.search(candidate.code),
+            ends == ["spins", "spins"] and WEAK_TEST.search(candidate.code),
         "the policy is never changed": set(ends) == {"stays"},
         "it stops although its last round changed the policy; go on until one changes no state":
-            ends[2:] == ("early",),
+            ends[2:] == ["early"] and candidate.rubbishes[1:],
     }  # fmt: skip
     return sole(hint for hint, fit in fits.items() if fit)
 
 
-def _has_settled(world: World, outcome: Outcome) -> bool:
-    """Whether the last rounds that were seen had one policy, and the best for their U."""
-    tried, states = _evaluated(world, outcome), world.mdp.num_states
-    if not tried[9:] or tried[-1] != tried[-2]:
-        return False
-    utilities = outcome.entries("evaluation")[-1][2 : 2 + states]
-    return all(tried[-1][s] in best_actions(world, s, utilities) for s in world.deciding)
-
-
-def _evaluated(world: World, outcome: Outcome) -> list[list[float | None]]:
-    return [_choices(world, e[-world.mdp.num_states :]) for e in outcome.entries("evaluation")]
-
-
-def _choices(world: World, policy: Sequence[float]) -> list[float | None]:
-    return [action if world.mdp.actions(s) else None for s, action in enumerate(policy)]
+def _shown(world: World, policy: Sequence[float]) -> str:
+    return vector((a if s in world.deciding else None for s, a in enumerate(policy)), len(policy))

@@ -72,7 +72,7 @@ class Printed:
         return next((reading[:size] for reading in self.readings if len(reading) >= size), None)
 
 
-def parse_figures(text: str) -> list[Figure]:
+def figures_for(mdp: MDP, text: str) -> list[Figure]:
     """A file of answers: numbers, or an X where there is nothing to say.
 
     Matlab and Octave show a common factor, a wide matrix in blocks of columns, and an array of more
@@ -97,11 +97,7 @@ def parse_figures(text: str) -> list[Figure]:
             pages[-1][row] += [Figure(f.value * factor, f.rounding * factor) for f in figures]
             row += 1
     lines = (line for page in pages for line in (zip(*page, strict=False) if is_paged else page))
-    return [figure for line in lines for figure in line]
-
-
-def figures_for(mdp: MDP, text: str) -> list[Figure]:
-    if len(figures := parse_figures(text)) != mdp.num_states:
-        commas = "; a comma separates numbers, so write 0.5, not 0,5" if "," in text else ""
-        raise ModelError(f"it has {len(figures):,} numbers for {mdp.num_states:,} states{commas}")
-    return figures
+    if len(listed := [figure for line in lines for figure in line]) != mdp.num_states:
+        commas = "; a comma separates numbers, so write 0.5, not 0,5" * ("," in text)
+        raise ModelError(f"it has {len(listed):,} numbers for {mdp.num_states:,} states{commas}")
+    return listed

@@ -18,19 +18,16 @@ from .sweeps import NO_GAMMA
 SLACK = 1e-4  # covers ADP's evaluations, and tables kept in floats
 Numbers = dict[tuple[int, ...], float]  # a model: R by (state,), and P by (next, state, action)
 
-UNLEARNED = "no move is ever learned from"
 UNCLEARED = "prevValid is not cleared at a terminal, so the next trial's start counts as an outcome"
 UNSTORED = "a terminal's Q is never stored; it is the reward, set when that state is perceived"
-TOO_EARLY = "prevState is overwritten before the update, so each state seems to lead to itself"
 NUMERATOR = "each P(t|s,a) is computed from the count of `state`; it needs outcome_freq[t]"
 SHARED = {
-    "never set": UNLEARNED,
+    "never set": "no move is ever learned from",
     "left alone": UNCLEARED,
     "state 0": "prevState is never set, so every move is put down to state 0",
-    "too early": TOO_EARLY,
-    "all too early": TOO_EARLY,
+    "too early": "prevState is overwritten before the update, so a state seems to lead to itself",
     "old terminal": "it asks whether the previous state is terminal, not the current one",
-    "skips terminal": "at a terminal it returns before learning from the move that led there",
+    "skips end": "at a terminal it returns before learning from the move that led there",
     "new only": "it learns from a move only when that leads to a new state",
     "old only": "it learns from no move that leads to a new state; the two ifs are independent",
 }
@@ -41,22 +38,18 @@ STEPPING = SHARED | {
     "no reward": "the previous reward counts as 0 in every update",
     "whole rate": "alpha is 0 after the first update: 60 / (59 + n) divides integers",
     "late count": "the count is raised after alpha is computed; the first update has n = 1",
-    "no count": "alpha is always computed from a count of 0",
 }
 ACTING = {"action 0": "prevAction is never set, so every move is put down to action 0"}
 FAULTS = {
     "adp": SHARED | ACTING | {
-        "old action": "prevAction is the action of the state before prevState",
         "no first guess": "a new state's reward is not recorded in p_mdp->rewards",
         "misplaced reward": "the reward is recorded for prevState; it is the current state's",
-        "summed reward": "rewards are added up; a state's reward is recorded once",
         "whole share": "the counts are divided as integers, so every probability below 1 is 0",
         "one outcome": "only the outcome just seen gets a new probability; all of them change",
         "one place": "each probability is stored for `state`; it belongs in transitionProb[t]",
         "one count": NUMERATOR,
         "one count for all": NUMERATOR,
         "no tries": "state_action_freq is never raised, so the division is by 0",
-        "tries in loop": "state_action_freq is raised inside the loop over outcomes",
         "late count": "the counts are raised after the probabilities are computed from them",
         "flat count": "outcome_freq is set to 1, not raised by 1",
         "inverse": "the ratio is upside down: P is outcome_freq / state_action_freq",
@@ -64,8 +57,6 @@ FAULTS = {
         "transposed": "transitionProb is indexed [next][state][action]",
         "transposed count": "outcome_freq is indexed [state][prevState][prevAction]",
         "from 1": "the loop over outcomes leaves out state 0",
-        "not last": "the loop over outcomes leaves out the last state",
-        "to actions": "the loop over outcomes runs to numActions; it needs numStates",
         "stale": "the policy is evaluated before the model has learned from this percept",
     },
     "td": STEPPING | {
@@ -77,7 +68,6 @@ FAULTS = {
         "floor": "max Q starts at 0, but values can be negative",
         "position": POSITION,
         "by position": POSITION,
-        "any action": "it chooses among all actions, even those that the state lacks",
         "greedy": "it chooses by Q alone, without the exploration function",
         "one more": "an action is worth `reward` only while tried fewer than `attempts` times",
     },
@@ -114,14 +104,8 @@ class Replay:
             reward, is_over = self.mdp.reward(state), self.mdp.is_terminal(state)
             self.state, self.is_new, self.working = state, state not in self.seen, []
             self.seen.add(state)
-            if "too early" in faults or "all too early" in faults:
-                s, a, r = state, action, reward
-                is_valid = not is_over if "all too early" in faults else is_valid
-            skips = (
-                "never set",
-                "old only" if self.is_new else "new only",
-                "skips terminal" * is_over,
-            )
+            s, a, r = (state, action, reward) if "too early" in faults else (s, a, r)
+            skips = "never set", "old only" if self.is_new else "new only", "skips end" * is_over
             learns = is_valid and not any(fault in faults for fault in skips)
             self.learn(s, a, reward if "current reward" in faults else r, learns)
             if not is_over and self.wrong_action is None and action not in self.right_actions():
@@ -130,13 +114,8 @@ class Replay:
                 is_valid = is_valid and ("left alone" in faults or "never cleared" in faults)
                 if "never cleared" not in faults:
                     continue
-            a = (
-                experiment.policy[s]
-                if "old action" in faults
-                else action * ("action 0" not in faults)
-            )
             s, r = state * ("state 0" not in faults), reward * ("no reward" not in faults)
-            is_valid = True
+            a, is_valid = action * ("action 0" not in faults), True
 
     def learn(self, s: int, a: int, r: float, learns: bool) -> None:
         if (self.is_new and "no first guess" not in self.faults) or "always new" in self.faults:
@@ -146,7 +125,7 @@ class Replay:
             self.update((s,), r, f"U[{self.state}]", self.values[self.state,])
 
     def update(self, key: tuple[int, ...], r: float, future: str, value: float) -> None:
-        self.counts[key] += "no count" not in self.faults
+        self.counts[key] += 1
         count, before = int(self.counts[key]) - ("late count" in self.faults), self.values[key]
         alpha = math.floor(BOOK_RATE(count)) if "whole rate" in self.faults else BOOK_RATE(count)
         self.values[key] += alpha * (r + self.gamma * value - before)
@@ -170,15 +149,14 @@ class Replay:
 class ADPReplay(Replay):
     def learn(self, s: int, a: int, r: float, learns: bool) -> None:
         faults, state, model = self.faults, self.state, self.values
-        if "no first guess" not in faults and (self.is_new or "summed reward" in faults):
-            earned = self.mdp.reward(state) + model[state,] * ("summed reward" in faults)
-            model[s if "misplaced reward" in faults else state,] = earned
+        if "no first guess" not in faults and self.is_new:
+            model[s if "misplaced reward" in faults else state,] = self.mdp.reward(state)
         before = dict(model)
         if learns:
             counted = (s, state, a) if "transposed count" in faults else (state, s, a)
             if "late count" in faults:
                 self._estimate(s, a)
-            self.counts[s, a] += "no tries" not in faults and "tries in loop" not in faults
+            self.counts[s, a] += "no tries" not in faults
             self.counts[counted] = 1 if "flat count" in faults else self.counts[counted] + 1
             if "late count" not in faults:
                 self._estimate(s, a)
@@ -186,10 +164,7 @@ class ADPReplay(Replay):
 
     def _estimate(self, s: int, a: int) -> None:
         faults, state, shares = self.faults, self.state, []
-        end = self.mdp.num_actions if "to actions" in faults else self.mdp.num_states
-        outcomes = range("from 1" in faults, end - ("not last" in faults))
-        for t in [state] if "one outcome" in faults else outcomes:
-            self.counts[s, a] += "tries in loop" in faults
+        for t in [state] if "one outcome" in faults else self.mdp.states["from 1" in faults :]:
             if self.counts.get((t, s, a)) or "one count for all" in faults:
                 is_mixed = "one count" in faults or "one count for all" in faults
                 count, tries = self.counts[state if is_mixed else t, s, a], self.counts[s, a]
@@ -241,7 +216,7 @@ class QReplay(Replay):
         enough = (self.experiment.attempts + ("one more" in faults)) * ("greedy" not in faults)
         return {
             a: self.experiment.reward if self.counts[state, a] < enough else self.values[state, a]
-            for a in (range(self.mdp.num_actions) if "any action" in faults else actions)
+            for a in actions
         }
 
     def right_actions(self) -> list[int]:

@@ -14,8 +14,8 @@ Verdicts = Mapping[str, Verdict]
 MOST_DESCRIBED = 9  # states
 CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 SCOPES = {
-    "lab": "wrong on the lab's own worlds",
-    "edge": "wrong only on an edge case; right on 4x3 and 16x4",
+    "lab": "wrong on the lab's worlds",
+    "edge": "wrong only on an edge case, not on the lab's",
 }
 
 
@@ -27,7 +27,7 @@ def in_full(verdicts: Verdicts) -> str:
         lines += [" " * 30 + line for line in rest]
     for subject, verdict in verdicts.items():
         if (failure := verdict.failure) and (details := list(_details(failure))):
-            lines += ["", f"{subject}, in {verdict.file}: {failure.headline}", *details]
+            lines += ["", f"{subject}, in {verdict.file}: {failure}", *details]
     return _harmless(lines)
 
 
@@ -52,7 +52,7 @@ def as_csv(folders: Sequence[str], results: Sequence[Verdicts]) -> Iterator[str]
 
 
 def as_json(verdict: Verdict) -> dict[str, Any]:
-    entry: dict[str, Any] = {**verdict._asdict(), "note": verdict.note}
+    entry: dict[str, Any] = {**verdict._asdict(), "note": "; ".join(verdict.remarks) or None}
     if failure := entry.pop("failure"):
         world = failure.world and {"name": failure.world.name, "mdp": failure.world.text}
         entry |= vars(failure) | {"world": world}
@@ -67,7 +67,7 @@ def _word(verdict: Verdict) -> str:
 
 def _reasons(verdict: Verdict, with_hint: bool) -> list[str]:
     failure = verdict.failure
-    first = ["; ".join([failure.headline, *failure.hints[:with_hint]])] if failure else []
+    first = ["; ".join([str(failure), *failure.hints[:with_hint]])] if failure else []
     return [*first, *verdict.remarks]
 
 

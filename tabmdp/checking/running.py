@@ -11,24 +11,25 @@ from pathlib import Path
 from select import select
 
 from .building import Build
-from .calls import UNSET_VALUE, Call, Candidate, Outcome, Returned
 from .confinement import start
 from .specimens import World
-from .verdicts import Failure
+from .verdicts import Call, Candidate, Failure, Outcome
 
 SECONDS, LARGE_SECONDS = 0.5, 5  # of processor time, for one job on a small world and on 16x4
 WAITING_SECONDS = 20  # by the clock, for a program that waits instead of working
 MEGABYTES = 512
+TIMEOUTS = (signal.SIGXCPU, signal.SIGALRM, signal.SIGKILL)
+RUBBISHES = (0x40, 0, 0xC0)  # as doubles 32.5, 0 and -8577; as ints huge, 0 and negative
 
 SANITIZER_OPTIONS = (
     "log_path=sanitizer:detect_leaks=0:handle_abort=1:handle_sigill=1:detect_odr_violation=0"
     ":detect_stack_use_after_return=0:allocator_may_return_null=1:verify_asan_link_order=0"
     ":malloc_fill_byte=0:max_malloc_fill_size=1048576:quarantine_size_mb=16"
 )
+LOGGED = re.compile(r"misuse .*|[a-z]+( [-+.,=\w]+)*$")
 MEMORY_FAULTS = {
     "heap-buffer-overflow": "it went outside a block from malloc",
     "stack-buffer-overflow": "it went outside a local variable or array",
-    "dynamic-stack-buffer-overflow": "it went outside a local array",
     "global-buffer-overflow": "it went outside a global variable or array",
     "heap-use-after-free": "it used memory after freeing it",
     "attempting": "it freed memory twice, or memory that was not from malloc",
@@ -40,21 +41,20 @@ MEMORY_FAULTS = {
 
 
 class Program(Candidate):
-    rubbishes = (0x40, 0, 0xC0)  # as doubles 32.5, 0 and -8577; as ints huge, 0 and negative
-
-    def __init__(self, build: Build, supervisor: "subprocess.Popen[bytes]") -> None:
-        super().__init__(build.subject, build.source.text, build.source.code)
-        self.build, self.supervisor, self.place = build, supervisor, build.place
+    def __init__(self, build: Build, supervisor: "subprocess.Popen[bytes]", remarks: list[str]):
+        super().__init__(build.subject, build.source.code, remarks, RUBBISHES, RUBBISHES[0])
+        self.build, self.supervisor = build, supervisor
+        self.place, self.text = build.place, build.source.text
 
     def call(self, world: World, calls: Sequence[Call]) -> Outcome:
         states = world.mdp.num_states
         words: list[object] = ["calls", len(calls)]
         for call in calls:
-            words += [call.state, call.action, UNSET_VALUE, call.epsilon, call.gamma]
+            words += [call.state, call.action, call.value, call.epsilon, call.gamma]
             words += [*(call.utilities or [0] * states), *(call.policy or [0] * states)]
         outcome = self._run(world, words, "")
         answers = [
-            Returned(value, int(action), rest[:states], list(map(int, rest[states:])))
+            Call(rest[:states], list(map(int, rest[states:])), action=int(action), value=value)
             for value, action, *rest in outcome.entries("answer")
         ]
         # The stand-ins for the course's own allocators free nothing.
@@ -64,6 +64,7 @@ class Program(Candidate):
         return outcome._replace(answers=answers, trouble=trouble if calls[len(answers) :] else None)
 
     def main(self, world: World, argv: Sequence[str], stdin: str, seed: int, most: int) -> Outcome:
+        """Runs its main, in an environment that stops after `most` percepts."""
         return self._run(world, ["main", len(argv), *argv, seed, most], stdin)
 
     def _run(self, world: World, words: Sequence[object], stdin: str) -> Outcome:
@@ -78,7 +79,7 @@ class Program(Candidate):
         (self.place / "job").write_text(" ".join(map(str, job)))
 
         status = self._supervised_status()
-        log = [line.split() for line in self._read("log").split("\n")[:-1] if line.strip()]
+        log = [line.split() for line in self._read("log").split("\n")[:-1] if LOGGED.match(line)]
         trouble = self._trouble(status, log, seconds) if status else None
         if not trouble and log and log[-1][0] == "percept":
             trouble = Failure("crash", "it ended the program early")
@@ -112,13 +113,11 @@ class Program(Candidate):
         killer = os.WTERMSIG(status) if os.WIFSIGNALED(status) else None
         if (self.place / "out-of-memory").exists():
             return Failure("out of memory", f"it took more than {MEGABYTES} MB", where)
-        if (self.place / "out-of-time").exists() or killer == signal.SIGXCPU:
-            return Failure("hang", f"it was still running after {seconds:g} s", where)
-        if killer == signal.SIGKILL:
-            return Failure("hang", "it had not finished when its time ran out")
+        if (self.place / "out-of-time").exists() or killer in TIMEOUTS:
+            return Failure("hang", f"it did not finish in its {seconds:g} s", where)
         if log and log[-1][0] == "misuse":
             return Failure("crash", f"it asked a stand-in about {' '.join(log[-1][1:])}", where)
-        if found := re.search(r"ERROR: AddressSanitizer: ([\w-]+)", report):
+        if found := re.search(r"ERROR: AddressSanitizer: (?:dynamic-)?([\w-]+)", report):
             return Failure("crash", MEMORY_FAULTS.get(found[1], found[1]), where)
         if killer:
             return Failure("crash", f"it was stopped by a signal: {signal.strsignal(killer)}")
@@ -130,7 +129,7 @@ class Program(Candidate):
 
 
 @contextmanager
-def started(build: Build, program: Path) -> Iterator[Program]:
+def started(build: Build, program: Path, remarks: list[str]) -> Iterator[Program]:
     """On leaving, the supervisor's input ends, and it ends with all that it started."""
     with start(
         [program, str(WAITING_SECONDS)],
@@ -142,4 +141,4 @@ def started(build: Build, program: Path) -> Iterator[Program]:
         stderr=subprocess.DEVNULL,
         bufsize=0,
     ) as supervisor:
-        yield Program(build, supervisor)
+        yield Program(build, supervisor, remarks)

@@ -14,9 +14,6 @@ from ..worlds import BUILT_IN
 
 Choices = dict[int, dict[int, float]]  # of one state: action -> successor -> probability
 
-RANDOM_WORLDS = 6
-EXACT = 1e-9
-
 
 class World:
     def __init__(self, name: str, mdp: MDP) -> None:
@@ -40,13 +37,8 @@ class World:
 
 
 @cache
-def optimum(world: World, gamma: float) -> Result:
-    return solve(world.mdp, gamma, EXACT)
-
-
-@cache
-def worth(world: World, policy: tuple[int, ...], gamma: float) -> list[float]:
-    return evaluate(world.mdp, policy, gamma, EXACT).utilities
+def solved(world: World, gamma: float, policy: tuple[int, ...] = ()) -> Result:
+    return evaluate(world.mdp, policy, gamma, 1e-9) if policy else solve(world.mdp, gamma, 1e-9)
 
 
 @cache
@@ -73,7 +65,7 @@ def all_worlds() -> list[World]:
         # Walking on beats leaving, but policy iteration finds that out one state per round.
         _world("corridor", [*corridor, {}, {}], [-0.25] * 4 + [1.5, 20.5]),
     ]
-    generated = [_random_world(seed) for seed in range(RANDOM_WORLDS)]
+    generated = [_random_world(seed) for seed in range(6)]
     labs = [World(name, BUILT_IN[name]()) for name in ("4x3", "16x4")]
     return sorted(designed + generated + labs, key=lambda world: world.mdp.num_states)
 
@@ -114,7 +106,5 @@ def _random_world(seed: int) -> World:
             states[state][action] = dict(zip([ahead, *others], chances, strict=True))
     first = states[path[0]]
     first[rng.choice(range(3))] = first[max(first)]
-    rewards = [
-        quarters / 4 for quarters in rng.sample(range(-24, 0 if seed % 2 else 24), len(states))
-    ]
+    rewards = [q / 4 for q in rng.sample(range(-24, 0 if seed % 2 else 24), len(states))]
     return _world(f"random-{seed}", states, rewards, start=path[0], wall=wall)

@@ -3,6 +3,8 @@
 import os
 import re
 import threading
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from .c_source import Function, Source
@@ -11,7 +13,10 @@ from .verdicts import Missing
 
 AGENTS = ("adp", "td", "qlearn")
 STAND_INS = ("calc_eu", "calc_meu", "policy_evaluation")
-SUBJECTS = (*STAND_INS, "value_iteration", "policy_iteration", *AGENTS)
+PLANNERS = ("value_iteration", "policy_iteration")
+SUBJECTS = STAND_INS + PLANNERS + AGENTS
+CALLEES = {"calc_meu": STAND_INS[:1], "policy_evaluation": STAND_INS[:1], "adp": STAND_INS[::2]}
+CALLEES |= {"value_iteration": STAND_INS[:2], "policy_iteration": STAND_INS}
 AGENT_FILES = {"adp": "adp", "td": r"(?<![a-z])td|td(?![a-z])", "qlearn": r"q[-_ ]?learn"}
 KIT = Path(__file__).resolve().with_name("kit")
 DRAFTS = re.compile(r"(?<![a-z])(back-?up|bak|old|draft|orig|original|copy|trash)s?(?![a-z])", re.I)
@@ -30,25 +35,22 @@ class Submission:
     def __init__(self, handed_in: Path, place: Path) -> None:
         self.place, self.folder = place, place / "files"
         self.faults = unpack(handed_in, self.folder)
-        self.files = sorted(filter(Path.is_file, self.folder.rglob("*")), key=_depth)
-        for path in self.files:
+        files = sorted(filter(Path.is_file, self.folder.rglob("*")))
+        self.files = {path: Source(path) for path in [*files, *KIT.glob("*.h")]}
+        for path in (path for path in files if path.suffix != ".o"):
             _shorten_includes(path, self.folder)
-        self._sources: dict[Path, Source] = {}
-        self.sources = [self.source(path) for path in self.files if path.suffix.lower() == ".c"]
-        self.helpers: dict[Source, Path | Exception] = {}  # each is compiled once, under the lock
+        self.sources = [s for path, s in self.files.items() if path.suffix.lower() == ".c"]
+        self.helpers: dict[Source, Path] = {}  # each is compiled once, under the lock
         self.lock = threading.Lock()
 
-    def source(self, path: Path) -> Source:
-        return self._sources.setdefault(path, Source(path))
-
-    def name_of(self, path: Path) -> str:
-        return os.path.relpath(path, self.folder)
+    def name_of(self, source: Source) -> str:
+        return os.path.relpath(source.path, self.folder)
 
     def homes_of(self, subject: str, near: Source | None = None) -> list[Source]:
         """The file to test, and then any that has as good a claim but another definition."""
 
         def rank(source: Source) -> tuple[bool | int, ...]:
-            name = self.name_of(source.path)
+            name = self.name_of(source)
             return (
                 bool(DRAFTS.search(os.path.dirname(name))),
                 not self.is_written(source, subject),
@@ -67,13 +69,11 @@ class Submission:
             raise Missing("; ".join([f"there is no {file_of(subject)}", *self.faults]))
         best = rank(fitting[0])
         if best[0] and not all(rank(source)[0] for source in self.sources):
-            raise Missing(
-                f"{self.name_of(fitting[0].path)} seems a draft; to test it, give its folder"
-            )
+            raise Missing(f"{self.name_of(fitting[0])} seems a draft; to test it, give its folder")
         rivals = {essence(s): s for s in fitting[::-1] if rank(s) == best and not best[1]}
         homes = [fitting[0], *(s for s in rivals.values() if s is not fitting[0])]
         if len({home.path.parent for home in homes}) > 2:
-            names = ", ".join(self.name_of(home.path) for home in homes[:3])
+            names = ", ".join(self.name_of(home) for home in homes[:3])
             raise Missing(f"{names} differ; give their folders one by one")
         return homes
 
@@ -87,7 +87,7 @@ class Submission:
 
     def header_folders(self, source: Source) -> list[Path]:
         headers = [path.parent for path in self.files if path.suffix.lower() == ".h"]
-        return list(dict.fromkeys([source.path.parent, *headers, KIT]))
+        return list(dict.fromkeys([source.path.parent, *headers]))
 
     def unit(self, source: Source) -> list[Source]:
         """The source, and the folder's files that it includes, directly or not."""
@@ -95,20 +95,31 @@ class Submission:
         for member in unit:
             for name in member.includes:
                 folders = [member.path.parent, *self.header_folders(source)]
-                places = (Path(os.path.normpath(folder / name)) for folder in folders)
-                known = (p for p in places if p in self.files or p.parent == KIT)
-                path = next(filter(os.path.isfile, known), None)
-                if path and (included := self.source(path)) not in unit:
+                found = (self.files.get(Path(os.path.normpath(top / name))) for top in folders)
+                if (included := next(filter(None, found), source)) not in unit:
                     unit.append(included)
         return unit
 
-    def providers(self, symbol: str, user: Source) -> list[Source]:
-        """The files that define a symbol which `user` lacks, the likeliest first."""
+    def callees(self, subject: str, user: Source) -> dict[str, Source]:
+        """What it leans on, where the student wrote that. A file comes whole, so not with a stub."""
+        found = {}
+        for name in CALLEES.get(subject, ()):
+            with suppress(Missing):
+                defined = (home := self.homes_of(name, near=user)[0]).functions
+                if name in defined and not any(
+                    defined[n].is_stub for n in {*STAND_INS} & {*defined}
+                ):
+                    found[name] = home
+        return found if subject != "adp" or "policy_evaluation" in found else {}
+
+    def provider(self, symbol: str, user: Source) -> Source | Path | None:
+        """The likeliest file to define it; or an object that has a header, which is the course's."""
         headers = {member.path.stem for member in self.unit(user)}
         own = [s for s in self.sources if s is not user and symbol in s.exports]
         own.sort(key=lambda s: (s.path.stem not in headers, s.path.parent != user.path.parent))
-        spare = self.source(KIT / "mdp.c")
-        return [*own, spare] if symbol in spare.exports else own
+        objects = (p for p in self.files if p.suffix == ".o" and p.stem in headers)
+        supplied = (p for p in objects if p.with_suffix(".c") not in self.files)
+        return next(chain(own, (p for p in supplied if symbol.encode() in p.read_bytes())), None)
 
     def _fits(self, source: Source, subject: str) -> bool:
         name = source.path.name.lower()
@@ -116,10 +127,6 @@ class Submission:
             return True
         is_named = subject not in AGENTS or re.search(AGENT_FILES[subject], name)
         return bool(is_named) and function_of(subject) in source.functions
-
-
-def _depth(path: Path) -> tuple[int, Path]:
-    return len(path.parts), path
 
 
 def _shorten_includes(path: Path, top: Path) -> None:
@@ -130,5 +137,4 @@ def _shorten_includes(path: Path, top: Path) -> None:
         is_there = top in target.parents and os.path.exists(target)
         return found[0] if is_there else found[1] + found[3] + b'"'
 
-    if path.suffix != ".o":
-        path.write_bytes(FAR_INCLUDE.sub(shortened, path.read_bytes()))
+    path.write_bytes(FAR_INCLUDE.sub(shortened, path.read_bytes()))

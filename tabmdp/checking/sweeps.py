@@ -3,22 +3,18 @@
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby, product
+from itertools import product
 from typing import NamedTuple
 
 from ..pure.utilities import calc_eu
-from .arithmetic import ROUNDING, is_close, number, vector, whole, worked_backup
-from .calls import Call, Candidate, Outcome
+from .arithmetic import ROUNDING, expectation, is_close, number, term, vector, whole
 from .lookahead import INTEGERS, POSITION
-from .specimens import World, optimum, small_worlds, worth
-from .verdicts import Failure, sole
+from .specimens import World, small_worlds, solved
+from .verdicts import Call, Candidate, Failure, sole
 
 SETTINGS = ((0.9, 1e-3), (0.5, 1e-6), (0.96, 0.01), (0.1, 1e-3))  # gamma and epsilon
-OWN_SETTINGS = {
-    "endless": ((0.9995, 1e-3),),
-    "4x3": ((0.9, 1e-3), (0.999, 1e-3), (0.99, 1e-4)),
-    "16x4": ((0.995, 0.01),),
-}
+OWN_SETTINGS = {"endless": [(0.9995, 1e-3)], "16x4": [(0.995, 0.01)]}
+OWN_SETTINGS["4x3"] = [(0.9, 1e-3), (0.999, 1e-3), (0.99, 1e-4)]
 NO_GAMMA = "gamma was left out of the update"
 
 
@@ -32,13 +28,9 @@ class Task(NamedTuple):
         actions = self.world.mdp.actions(state)
         return [self.call.policy[state]] if actions and self.call.policy else actions
 
-    def worked(self, state: int, utilities: Sequence[float]) -> tuple[float, list[str]]:
-        return worked_backup(self.world.mdp, state, utilities, self.choices(state), self.call.gamma)
-
-    def truth(self) -> list[float]:
-        if self.call.policy:
-            return worth(self.world, tuple(self.call.policy), self.call.gamma)
-        return optimum(self.world, self.call.gamma).utilities
+    def best(self, s: int, known: Sequence[float], among: Sequence[int] | None = None) -> float:
+        actions = self.choices(s) if among is None else among
+        return max((calc_eu(self.world.mdp, s, known, a) for a in actions), default=0.0)
 
     def is_same(self, one: Sequence[float], other: Sequence[float]) -> bool:
         return all(is_close(one[state], other[state]) for state in self.world.open)
@@ -56,7 +48,7 @@ class Task(NamedTuple):
 def check_sweeps(candidate: Candidate, world: World) -> Failure | None:
     for task in _tasks(candidate, world):
         if failure := _judge(candidate, task):
-            _, (start, policy, _, _, epsilon, gamma) = task
+            start, policy, _, _, epsilon, gamma, _ = task.call
             failure.call = (
                 f"{candidate.subject}({f'policy={vector(policy)}, ' if policy else ''}p_mdp, "
                 f"epsilon={epsilon:g}, gamma={gamma}, utilities={vector(start)})"
@@ -74,60 +66,33 @@ def _tasks(candidate: Candidate, world: World) -> Iterator[Task]:
 
 
 def _judge(candidate: Candidate, task: Task) -> Failure | None:
-    world, gamma, truth = task.world, task.call.gamma, task.truth()
-    outcome = candidate.call(world, [task.call])
-    if failure := outcome.trouble:
-        failure.steps = _first_wrong_backup(task, outcome, failure.kind == "hang")
-        return failure
-    actual = outcome.answers[0].utilities
+    world, mdp, gamma = task.world, task.world.mdp, task.call.gamma
+    if (outcome := candidate.call(world, [task.call])).trouble:
+        return outcome.trouble
+    truth = solved(world, gamma, tuple(task.call.policy)).utilities
+    actual = [u if s in world.open else 0.0 for s, u in enumerate(outcome.answers[0].utilities)]
     # A sweep that changes U by δ started within δ/(1−γ) of the truth, in place or not.
     delta = max(task.threshold, task.call.epsilon * (1 - gamma) / gamma, candidate.threshold)
     allowed = (delta + ROUNDING * max(map(abs, truth)) / 4) / (1 - gamma)
     if not (wrong := [s for s in world.open if not is_close(actual[s], truth[s], allowed)]):
         return None
+    future = {s: task.best(s, actual) for s in world.open}
+    s = max(future, key=lambda s: abs(mdp.reward(s) + gamma * future[s] - actual[s]))
+    steps = [
+        f"one more backup of state {s}, from the U that was returned:",
+        *(expectation(mdp, s, actual, action) for action in task.choices(s)),
+        f"U'[{s}] = R({s}) + gamma * EU = {number(mdp.reward(s))} + {gamma} * {term(future[s])} = "
+        f"{number(mdp.reward(s) + gamma * future[s])}, but U[{s}] is {number(actual[s])}",
+        f"the sweeps may stop only when no state changes by more than {task.threshold:.2g}",
+    ]
     return Failure(
         "wrong answer",
         f"U[{wrong[0]}] is {number(actual[wrong[0]])}, not {number(truth[wrong[0]])}",
         expected=f"{task.shown(truth)}, each to within {allowed:.2g}",
         actual=task.shown(actual),
-        steps=_first_wrong_backup(task, outcome, False) or _unfinished_backup(task, actual),
+        steps=steps,
         diagnose=None if world.is_labs else lambda: _hints(candidate, task),
     )
-
-
-def _first_wrong_backup(task: Task, outcome: Outcome, hangs: bool) -> list[str]:
-    """The stand-ins see U at each backup, so a state's next backup shows what its last one gave."""
-    latest: dict[int, list[float]] = {}
-    sweeps, seen = dict.fromkeys(task.world.deciding, 0), outcome.entries("lookahead")
-    for (first, *utilities), _ in groupby(seen):
-        if (state := int(first)) not in sweeps:
-            continue
-        if state in latest:
-            value, lines = task.worked(state, latest[state])
-            if not is_close(utilities[state], value, 1e-5):
-                return [
-                    f"sweep {sweeps[state]} backs state {state} up from "
-                    f"U = {task.shown(latest[state])}:",
-                    *lines,
-                    f"but in the next sweep U[{state}] is {number(utilities[state])}",
-                ]
-        latest[state] = utilities
-        sweeps[state] += 1
-    if hangs and seen and task.is_same(seen[-1][1:], task.truth()):
-        return [f"U has settled at {task.shown(task.truth())}, but the loop's test never ends it"]
-    return []
-
-
-def _unfinished_backup(task: Task, actual: Sequence[float]) -> list[str]:
-    """The backup that would change the answer most."""
-    known = [0.0 if task.world.mdp.is_wall(s) else u for s, u in enumerate(actual)]
-    state = max(task.world.open, key=lambda s: abs(task.worked(s, known)[0] - known[s]))
-    return [
-        f"one more backup of state {state}, from the U that was returned:",
-        *task.worked(state, known)[1],
-        f"but U[{state}] is {number(actual[state])}, and the sweeps may stop only when no state "
-        f"changes by more than {task.threshold:.2g}",
-    ]
 
 
 class Variant(NamedTuple):
@@ -135,7 +100,7 @@ class Variant(NamedTuple):
 
     choices: Callable[[Task, int], Sequence[int]] = Task.choices
     backup: Callable[[float, float, float], float] = lambda r, gamma, eu: r + gamma * eu
-    ending: Callable[[float, float, float], float] | None = None  # a terminal's, from R, γ and U
+    ending: Callable[[float, float, float], float] = lambda r, gamma, u: r  # a terminal's
     measures: Callable[[float], float] = abs
     watches: Callable[[World], Sequence[int]] = lambda world: world.open
     threshold: Callable[[Task], float] = lambda task: task.threshold
@@ -147,8 +112,6 @@ FAULTS = {
     "gamma discounts the reward too": Variant(backup=lambda r, gamma, eu: gamma * (r + eu)),
     "the reward was left out of the update": Variant(backup=lambda r, gamma, eu: gamma * eu),
     INTEGERS: Variant(backup=lambda r, g, eu: whole(r + g * eu), ending=lambda r, g, u: whole(r)),
-    "the expected utility passed through an int; use double":
-        Variant(backup=lambda r, gamma, eu: r + gamma * whole(eu)),
     "it always stops after one sweep; the pseudocode's `until` is the opposite of `while`":
         Variant(threshold=lambda task: math.inf),
     "the terminals' changes are left out of delta": Variant(watches=lambda w: w.deciding),
@@ -162,11 +125,8 @@ FAULTS = {
     "a terminal's utility is its reward alone; its transitions must be ignored":
         Variant(ending=lambda r, gamma, u: r + gamma * u),
     "a terminal's utility is never set to its reward": Variant(ending=lambda r, gamma, u: u),
-    "a terminal's utility is its reward, not 0": Variant(ending=lambda r, gamma, u: 0.0),
     "it takes the best action, not the policy's":
         Variant(choices=lambda task, s: task.world.mdp.actions(s)),
-    "it always takes the state's first action":
-        Variant(choices=lambda task, s: task.world.mdp.actions(s)[:1]),
     POSITION:
         Variant(choices=lambda t, s: [a for a in t.choices(s) if a < len(t.world.mdp.actions(s))]),
 }  # fmt: skip
@@ -201,12 +161,11 @@ def _answers(task: Task, variant: Variant) -> Iterator[Sequence[float]]:
             older, newer = newer, list(newer)
             known = newer if in_place else older
             for s in mdp.states:
-                eu = max((calc_eu(mdp, s, known, a) for a in variant.choices(task, s)), default=0)
-                if mdp.actions(s):
-                    newer[s] = variant.backup(mdp.reward(s), gamma, eu)
-                else:
-                    ending = variant.ending or (lambda r, gamma, u: r)
-                    newer[s] = ending(mdp.reward(s), gamma, known[s])
+                reward, eu = mdp.reward(s), task.best(s, known, variant.choices(task, s))
+                step, future = (
+                    (variant.backup, eu) if mdp.actions(s) else (variant.ending, known[s])
+                )
+                newer[s] = step(reward, gamma, future)
             delta = max(variant.measures(newer[s] - older[s]) for s in variant.watches(task.world))
             if (is_over := delta <= variant.threshold(task)) or 0 < variant.cap <= sweep:
                 yield from (newer, older)

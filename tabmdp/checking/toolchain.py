@@ -14,18 +14,13 @@ from ..pure import ModelError
 from .confinement import start
 
 HARNESS = Path(__file__).resolve().with_name("harness")
-PARTS = {
-    "core": ("supervisor.c", "job.c", "limits.c"),
-    "world": ("models.c", "environment.c"),
-    "stand_ins": ("stand_ins.c",),
-}
+PARTS = {"core": "supervisor.c", "stand_ins": "stand_ins.c"}
 COMPILE_SECONDS = 30
 # So that a broken file cannot make the compiler fill the memory or the disk. Not every system
 # has both limits.
 LIMITED = 'ulimit -v 4000000 2>&-; ulimit -f 200000 2>&-; exec "$@"'
 
 SANITIZER = ["-fsanitize=address"]
-SECTIONS = ["-ffunction-sections"]  # the linker drops what is unused, and needs nothing for it
 # Old objects may not be relocatable, and old sanitizers fail at some random addresses.
 LINKING = ["-Wl,-dead_strip"] if sys.platform == "darwin" else ["-Wl,--gc-sections", "-no-pie"]
 
@@ -51,21 +46,18 @@ class Toolchain:
 
     def part(self, name: str) -> Path:
         """An object of the harness."""
-        source, built = self.scratch / f"{name}.c", self.scratch / f"{name}.o"
+        source = self.scratch / f"{name}.c"
         with self._locks[name]:
-            if not built.exists():
-                source.write_text("".join(f'#include "{HARNESS / file}"\n' for file in PARTS[name]))
-                ok, said = self.compile(source, built, ["-std=gnu11", "-w"], name != "core")
-                if not ok:
-                    raise ModelError(f"the checker's own C does not compile here:\n{said}")
-        return built
+            if not source.with_suffix(".o").exists():
+                source.write_text(f'#include "{HARNESS / PARTS[name]}"\n')
+                if not (done := self.compile(source, ["-std=gnu11", "-w"], name != "core"))[0]:
+                    raise ModelError(f"the checker's own C does not compile here:\n{done[1]}")
+        return source.with_suffix(".o")
 
-    def compile(
-        self, source: Path, built: Path, flags: Sequence[str], watched: bool = True
-    ) -> tuple[bool, str]:
-        """Whether it worked, and what the compiler said."""
-        debugging = ["-g1", *self.sanitizer * watched]
-        return self._make(built, "-c", "-pipe", *SECTIONS, *debugging, *flags, source)
+    def compile(self, source: Path, flags: Sequence[str], watched: bool) -> tuple[bool, str]:
+        """Whether it worked, and what the compiler said. The linker drops unused functions."""
+        flags = ["-c", "-pipe", "-ffunction-sections", "-g1", *self.sanitizer * watched, *flags]
+        return self._make(source.with_suffix(".o"), *flags, source)
 
     def link(self, objects: Sequence[Path], program: Path) -> tuple[bool, str]:
         return self._make(program, *self.sanitizer, *LINKING, *objects, "-lm")
@@ -116,6 +108,5 @@ def _find_compiler() -> list[str]:
     for command in [wanted] if wanted else [["cc"], ["gcc"], ["clang"]]:
         if path := shutil.which(command[0]):
             return [os.path.abspath(path), *command[1:]]
-    if wanted:
-        raise ModelError(f"CC is {wanted[0]}, but there is no such C compiler")
-    raise ModelError("checking C needs a C compiler: install gcc or clang, or set CC")
+    cause = f"CC is {wanted[0]}, but there is no such C compiler" if wanted else "found no compiler"
+    raise ModelError(f"{cause}; to check C, install gcc or clang, or set CC")

@@ -15,7 +15,6 @@ from ..checking.submission import SUBJECTS
 from ..checking.unpacking import ARCHIVE
 from ..files import as_path, blaming, check_writable, read_text, reading, write_text
 from ..pure import ModelError
-from ..pure.guards.checks import check_positive
 from . import options
 from .progress import progress_line
 
@@ -184,8 +183,6 @@ def _say(message: str) -> None:
 def _check_answers(given: Namespace) -> int:
     if len(given.targets) > 1 or _has(given, CODE_OPTIONS) or Path(given.targets[0]).is_dir():
         raise ModelError("--policy and --utilities go with one model, not with folders")
-    if given.tolerance is not None:
-        check_positive("the tolerance", given.tolerance)
     mdp = options.model_from(Namespace(model=given.targets[0], rho=given.rho, side=None))
     answers = {}
     for what in ANSWERS:

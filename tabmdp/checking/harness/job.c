@@ -1,16 +1,9 @@
 /* One job: either calls of the subject, or a run of its main. running.py writes the file
    `job`, and reads the file `log`, in which each line is a word and some numbers. */
-#include <fcntl.h>
-#include <stdarg.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
-#include "harness.h"
 
 void *tabmdp_world;
 static FILE *job, *log_file;
-static int rubbish, is_spoiling, blocks;
+static int blocks; /* allocated and not freed */
 static char output_buffer[BUFSIZ], log_buffer[BUFSIZ]; /* so that neither counts as a leak */
 
 void tabmdp_log(const char *format, ...) {
@@ -39,25 +32,13 @@ static double next_number(void) {
     return number;
 }
 
-/* A local variable that is read before it is set then holds the same rubbish on every run. */
-__attribute__((no_sanitize_address)) static void dirty_stack(void) {
-    volatile char below[8192];
-    for (size_t i = 0; i < sizeof below; i++) below[i] = rubbish;
-}
-
-/* So does a small block from malloc. The sanitizer calls these, and then clears one from calloc. */
+/* The sanitizer calls these. It clears a small block from calloc afterwards. */
 void __sanitizer_malloc_hook(void *block, size_t size) {
     if (is_spoiling && size <= 16384) memset(block, rubbish, size);
     blocks++;
 }
 
 void __sanitizer_free_hook(void *block) { blocks -= block != NULL; }
-
-void tabmdp_call_on_dirty_stack(struct tabmdp_call *call) {
-    is_spoiling = 1;
-    dirty_stack();
-    tabmdp_call_subject(call);
-}
 
 static void make_call(unsigned states) {
     struct tabmdp_call call = {.t_model = tabmdp_world};
@@ -72,7 +53,7 @@ static void make_call(unsigned states) {
     for (unsigned s = 0; s < states; s++) call.t_policy[s] = next_number();
 
     blocks = 0;
-    tabmdp_call_on_dirty_stack(&call);
+    call_on_dirty_stack(&call);
     if (blocks > 0) tabmdp_log("leak\n");
     tabmdp_log("answer %.17g %u", call.t_value, call.t_action);
     tabmdp_log_vectors(states, call.t_utilities, call.t_policy);
@@ -81,29 +62,28 @@ static void make_call(unsigned states) {
 static void run_main(int count) {
     char **words = calloc(count + 1, sizeof *words);
     for (int i = 0; i < count; i++) words[i] = next_word();
-    unsigned long long seed = next_number();
-    long percepts = next_number();
-    tabmdp_plan_trials(seed, percepts);
+    random_state = next_number();
+    percepts_left = next_number();
     /* In the lab, a planner's main gets memory that reading the model has used. An agent's gets
        fresh zeros, and the course's own code may count on that. */
-    tabmdp_keep_output(is_spoiling = !percepts);
+    keep_output(is_spoiling = !percepts_left);
     dirty_stack();
     tabmdp_call_main(count, words);
 }
 
-void tabmdp_run_job(void) {
+static void run_job(void) {
     dup2(open("input", O_RDONLY), STDIN_FILENO);
     dup2(open("messages", O_WRONLY | O_CREAT, 0600), STDERR_FILENO);
     setvbuf(stdout, output_buffer, _IOLBF, BUFSIZ); /* what is printed before a crash counts */
-    tabmdp_keep_output(0);
+    keep_output(0);
     job = fopen("job", "r");
     log_file = fopen("log", "w");
     setvbuf(log_file, log_buffer, _IOLBF, BUFSIZ);
 
     double seconds = next_number();
-    tabmdp_limit(seconds, next_number());
+    limit(seconds, next_number());
     rubbish = next_number();
-    tabmdp_world = tabmdp_read_model(next_word());
+    tabmdp_world = read_model(next_word());
     int is_main = strcmp(next_word(), "main") == 0, count = next_number();
     if (is_main)
         run_main(count);

@@ -1,13 +1,4 @@
 /* Limits on a job's time, memory and output. */
-#include <fcntl.h>
-#include <signal.h>
-#include <stdarg.h>
-#include <stdlib.h>
-#include <sys/resource.h>
-#include <sys/time.h>
-#include <unistd.h>
-
-#include "harness.h"
 
 #define TICK_MICROSECONDS 10000
 #define FILE_BYTES (1 << 20)
@@ -32,7 +23,7 @@ static void tick(int signal_number) {
 
 static void cap(int resource, rlim_t most) { setrlimit(resource, &(struct rlimit){most, most}); }
 
-void tabmdp_limit(double seconds, long megabytes) {
+static void limit(double seconds, long megabytes) {
     ticks_left = seconds * 1e6 / TICK_MICROSECONDS;
     most_megabytes = megabytes;
     cap(RLIMIT_CORE, 0);
@@ -45,7 +36,7 @@ void tabmdp_limit(double seconds, long megabytes) {
 }
 
 /* Only what main prints is kept, and of an agent's only what follows its last trial. */
-void tabmdp_keep_output(int keep) {
+static void keep_output(int keep) {
     fflush(stdout);
     int file = open(keep ? "output" : "/dev/null", O_WRONLY | O_CREAT | O_TRUNC, 0600);
     dup2(file, STDOUT_FILENO);
@@ -73,7 +64,6 @@ REPLACEABLE int fprintf(FILE *file, const char *format, ...) {
 }
 
 REPLACEABLE unsigned sleep(unsigned seconds) { return (void)seconds, 0; }
-
 REPLACEABLE int usleep(useconds_t microseconds) { return (void)microseconds, 0; }
 
 /* A program that seeds from the clock gets the same verdict every time. */

@@ -1,19 +1,21 @@
-/* Models in the student's struct. These replace the folder's own reader, so that a fault in the
+/* Models in the student's struct. These replace the folder's own mdp.c, so that a fault in the
    course's code is not blamed on the student's. */
-#include <stdlib.h>
-#include <string.h>
-
-#include "harness.h"
 
 /* Each row is a block of its own, so that the sanitizer sees an index past its end. */
+REPLACEABLE double **mdp_malloc_state_action(unsigned states, unsigned actions) {
+    double **table = calloc(states, sizeof *table);
+    for (unsigned s = 0; s < states; s++) table[s] = calloc(actions, sizeof **table);
+    return table;
+}
+
+REPLACEABLE double ***mdp_malloc_transitions(unsigned states, unsigned actions) {
+    double ***table = calloc(states, sizeof *table);
+    for (unsigned s = 0; s < states; s++) table[s] = mdp_malloc_state_action(states, actions);
+    return table;
+}
+
 static struct tabmdp_fields zeroed_fields(unsigned states, unsigned actions, unsigned start) {
-    struct tabmdp_fields m = {.numStates = states, .numActions = actions, .start = start};
-    m.transitionProb = calloc(states, sizeof *m.transitionProb);
-    for (unsigned next = 0; next < states; next++) {
-        m.transitionProb[next] = calloc(states, sizeof **m.transitionProb);
-        for (unsigned s = 0; s < states; s++)
-            m.transitionProb[next][s] = calloc(actions, sizeof(double));
-    }
+    struct tabmdp_fields m = {states, actions, start, mdp_malloc_transitions(states, actions)};
     m.numAvailableActions = calloc(states, sizeof(unsigned));
     m.actions = calloc(states, sizeof *m.actions);
     m.rewards = calloc(states, sizeof(double));
@@ -28,7 +30,7 @@ static double read_number(FILE *file) {
     return fscanf(file, "%63s", word) == 1 ? atof(word) : -1;
 }
 
-void *tabmdp_read_model(const char *path) {
+static void *read_model(const char *path) {
     FILE *file = fopen(path, "r");
     unsigned states = read_number(file), actions = read_number(file), start = read_number(file);
     struct tabmdp_fields m = zeroed_fields(states, actions, start);
@@ -48,7 +50,7 @@ void *tabmdp_read_model(const char *path) {
 }
 
 /* Without its numbers, the copy's rewards and probabilities are zero. */
-void *tabmdp_copy_model(const void *model, int with_numbers) {
+static void *copy_model(const void *model, int with_numbers) {
     struct tabmdp_fields from = tabmdp_fields_of(model);
     struct tabmdp_fields to = zeroed_fields(from.numStates, from.numActions, from.start);
     void *copy = tabmdp_new_model(to);
@@ -65,11 +67,12 @@ void *tabmdp_copy_model(const void *model, int with_numbers) {
     return copy;
 }
 
-REPLACEABLE void *mdp_read(const char *path) {
-    (void)path;
-    return tabmdp_copy_model(tabmdp_world, 1);
+REPLACEABLE void mdp_read_policy(FILE *file, const void *model, unsigned *policy) {
+    for (unsigned s = 0; s < tabmdp_fields_of(model).numStates; s++) policy[s] = read_number(file);
 }
 
-REPLACEABLE void *mdp_duplicate(const void *model) { return tabmdp_copy_model(model, 1); }
-
-REPLACEABLE void mdp_free(void *model) { (void)model; }
+REPLACEABLE void *mdp_read(const char *path) { return copy_model(tabmdp_world, 1); }
+REPLACEABLE void *mdp_duplicate(const void *model) { return copy_model(model, 1); }
+REPLACEABLE void mdp_free(void) {} /* the process is about to end anyway */
+REPLACEABLE void mdp_free_state_action(void) {}
+REPLACEABLE void mdp_free_transitions(void) {}

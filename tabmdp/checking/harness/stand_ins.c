@@ -1,15 +1,12 @@
 /* Right versions of the functions that a subject calls. They log their first calls, from which
-   the checker finds the first step that went wrong. */
-#include <math.h>
-#include <stdlib.h>
-
+   the checker finds what went wrong. */
 #include "harness.h"
 
 #define LOGGED_CALLS 100
 #define LOGGED_STATES 12
 #define MOST_SWEEPS 20000 /* a wrongly learned model need not converge */
 
-static int lookaheads, evaluations;
+static int evaluations, has_met_terminal;
 
 static void require_below(unsigned value, unsigned limit, const char *what) {
     if (value < limit) return;
@@ -30,25 +27,22 @@ static double expected(const struct tabmdp_fields *m, unsigned state, const doub
     return sum;
 }
 
-static struct tabmdp_fields look_ahead(const void *model, unsigned state, const double *utilities) {
+static struct tabmdp_fields look_ahead(const void *model, unsigned state) {
     struct tabmdp_fields m = tabmdp_fields_of(model);
     require_below(state, m.numStates, "state");
-    if (lookaheads++ < LOGGED_CALLS) {
-        tabmdp_log("lookahead %u", state);
-        tabmdp_log_vectors(m.numStates, utilities, NULL);
-    }
+    if (tabmdp_is_terminal(model, state) && !has_met_terminal++) tabmdp_log("terminal\n");
     return m;
 }
 
 REPLACEABLE double calc_eu(const void *model, unsigned state, const double *utilities,
                            unsigned action) {
-    struct tabmdp_fields m = look_ahead(model, state, utilities);
+    struct tabmdp_fields m = look_ahead(model, state);
     return expected(&m, state, utilities, action);
 }
 
 REPLACEABLE void calc_meu(const void *model, unsigned state, const double *utilities, double *meu,
                           unsigned *action) {
-    struct tabmdp_fields m = look_ahead(model, state, utilities);
+    struct tabmdp_fields m = look_ahead(model, state);
     double best = 0;
     unsigned best_action = 0;
     for (unsigned i = 0; i < m.numAvailableActions[state]; i++) {
@@ -57,14 +51,6 @@ REPLACEABLE void calc_meu(const void *model, unsigned state, const double *utili
     }
     if (meu) *meu = best;
     if (action) *action = best_action;
-}
-
-/* Harmless here, but a sign that an agent joins one trial to the next. */
-static void watch_terminals(const void *model, struct tabmdp_fields m, const unsigned *policy) {
-    static int is_logged;
-    for (unsigned s = 0; s < m.numStates && !is_logged; s++)
-        if (tabmdp_is_terminal(model, s) && policy[s] < m.numActions)
-            if ((is_logged = m.transitionProb[m.start][s][policy[s]] > 0)) tabmdp_log("joined\n");
 }
 
 /* What an agent has learned: state=reward and next,state,action=probability, but for zeros. */
@@ -83,7 +69,6 @@ static void log_model(struct tabmdp_fields m) {
 REPLACEABLE void policy_evaluation(const unsigned *policy, const void *model, double epsilon,
                                    double discount, double *utilities) {
     struct tabmdp_fields m = tabmdp_fields_of(model);
-    watch_terminals(model, m, policy);
     if (evaluations++ < LOGGED_CALLS) {
         tabmdp_log("evaluation %.17g %.17g", epsilon, discount);
         tabmdp_log_vectors(m.numStates, utilities, policy);

@@ -1,10 +1,12 @@
 /* For each line on standard input, runs the file `job` in a fresh process, ends whatever that
    started, and answers with its wait status. Ends when its input does, even in mid-job. */
 #include <dirent.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdlib.h>
+#include <stdarg.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -14,19 +16,22 @@
 
 #include "harness.h"
 
+/* The rest of the harness, but for the stand-ins. Each part uses only those before it. */
+#include "limits.c"
+#include "models.c"
+#include "environment.c"
+#include "job.c"
+
 static void wake(int signal_number) { (void)signal_number; }
 
 /* Leaves the worker unreaped, so that its number still names its process group. */
 static void await_worker(pid_t worker, int seconds) {
-    struct timeval began, now;
-    gettimeofday(&began, NULL);
-    do {
-        siginfo_t ended = {0};
-        struct pollfd checker = {STDIN_FILENO, POLLIN, 0};
+    siginfo_t ended = {0};
+    struct pollfd checker = {STDIN_FILENO, POLLIN, 0};
+    for (int ticks = 0; ticks <= 100 * (seconds + 1); ticks++) {
         waitid(P_PID, worker, &ended, WEXITED | WNOHANG | WNOWAIT);
         if (ended.si_pid || poll(&checker, 1, 10) > 0) return; /* SIGCHLD cuts the wait short */
-        gettimeofday(&now, NULL);
-    } while (now.tv_sec - began.tv_sec <= seconds);
+    }
 }
 
 static pid_t parent_of(pid_t process) {
@@ -64,7 +69,7 @@ int main(int count, char **words) {
         if (worker == 0) {
             setpgid(0, 0);
             signal(SIGCHLD, SIG_DFL);
-            tabmdp_run_job();
+            run_job();
             exit(0);
         }
         int status;

@@ -13,7 +13,7 @@ void policy_evaluation(unsigned *pi, mdp *m, double epsilon, double gamma, doubl
         for (s = moved = 0; s < m->numStates; s++) old[s] = u[s];
         for (s = 0; s < m->numStates; s++) {
             u[s] = rewards[s];
-            for (t = 0; t < m->numStates && !m->terminal[s]; t++)
+            for (t = 0; t < m->numStates && m->numAvailableActions[s]; t++)
                 u[s] += gamma * m->transitionProb[t][s][pi[s]] * old[t];
             moved |= fabs(u[s] - old[s]) > epsilon;
         }

@@ -8,7 +8,8 @@ double *u;
 {
     float sum = 0;
     register t = m->numStates;
-    while (t--) sum += u[t] * m->transitionProb[t][s][a];
+    while (t--)
+        if (m->transitionProb[t][s][a]) sum += u[t] * m->transitionProb[t][s][a];
     return sum;
 }
 
