@@ -176,7 +176,7 @@ FAULTS = [
     wordy("adp", LEARN, "prevState = state, prevAction = policy[state];" + LEARN, "overwritten"),
     wordy("adp", LEARN, "if (prevValid && !p_mdp->terminal[state]) {", "at a terminal"),
     wordy("adp", "prevState = state;", "", "prevState is never set"),
-    wordy("adp", "terminal[state]", "terminal[prevState]", "whether the previous state"),
+    Fault("adp", "terminal[state]", "terminal[prevState]", "whether the previous state"),
     wordy("adp", EVALUATE, "", "never evaluated"),
     wordy("adp", EVALUATE, "", "before the model has learned", (LEARN, EVALUATE + LEARN)),
     wordy("adp", EVALUATE, "if (!p_mdp->terminal[state]) " + EVALUATE, "after every percept"),

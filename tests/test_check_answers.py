@@ -1,6 +1,7 @@
 """`tabmdp check MODEL`, on policies and utilities as various programs write them."""
 
 import json
+from itertools import product
 
 import pytest
 from models import ROOT
@@ -96,9 +97,97 @@ def test_answers_may_come_through_a_pipe(cli):
     [
         ("", "0 numbers for 12 states"),
         (FIGURE.replace(".", ","), "not 0,5"),
-        ("1.0e+03 *\n" + FIGURE, "line 1: '*'"),
+        ("utilities:\n" + FIGURE, "line 1: 'utilities:'"),
     ],
 )
 def test_an_unreadable_answer_is_bad_input(judge, text, says):
     status, message = judge("utilities", text)
     assert status == 2 and says in message
+
+
+@pytest.mark.parametrize("world", ["4x3", "16x4"])
+def test_a_learners_unvisited_states_are_not_held_against_it(cli, judge, world):
+    policy = cli("policy_iteration", 0.99, 1e-6, world)[1]
+    printed = cli("adp", 0.99, 1e-6, world, 2000, stdin=policy)[1]
+    status, report = judge("utilities", printed, "--gamma", 0.99, model=world)
+    assert status == 0 and "no trial visits" in report
+    assert judge("utilities", printed, "--gamma", 0.9, model=world)[0] == 1
+
+
+def test_a_zero_where_trials_go_is_wrong(judge):
+    assert judge("utilities", FIGURE.replace("0.611", "0").replace("0.388", "0"))[0] == 0
+    for figure in "0.611", "0.868":
+        assert judge("utilities", FIGURE.replace(figure, "0"))[0] == 1
+
+
+@pytest.fixture(scope="module")
+def mouse():
+    return tabmdp.solve(tabmdp.load("catmouse").with_adversary(0.5), tolerance=1e-10)
+
+
+def by_columns(entries):
+    """As A(:) lists an array A(mouse_i, mouse_j, cat_i, cat_j)."""
+    return [entries[((a * 4 + b) * 4 + c) * 4 + d] for d, c, b, a in product(range(4), repeat=4)]
+
+
+def displays(u):
+    flat = by_columns(u)
+    yield "# name: A\n# type: matrix\n# ndims: 4\n 4 4 4 4\n" + "\n".join(map(repr, flat))
+    yield "A =\n\n" + "".join(
+        f"ans(:,:,{page % 4 + 1},{page // 4 + 1}) =\n\n"
+        + "".join(
+            "  ".join(f"{flat[page * 16 + column * 4 + row]:.4f}" for column in range(4)) + "\n"
+            for row in range(4)
+        )
+        for page in range(16)
+    )
+    yield ">> V\nV =\n\n   1.0e+02 *\n\n" + "\n".join(f"{x / 100:.4f}" for x in flat)
+    yield "V =\n\n" + "".join(
+        f" Columns {first + 1} through {first + 8}:\n\n"
+        + "".join(
+            " ".join(f"{x:.4f}" for x in flat[row * 16 + first :][:8]) + "\n" for row in range(16)
+        )
+        for first in (0, 8)
+    )
+
+
+def test_matlabs_displays_and_order_are_read(judge, mouse):
+    for text in displays(mouse.utilities):
+        status, report = judge("utilities", text, "--rho", 0.5, model="catmouse")
+        assert status == 0 and "A(:)" in report and "rho 0.5" in report
+    status, report = judge("utilities", text, model="catmouse")
+    assert status == 1 and "and rho 1" in report and "right answer for rho 0.5" in report
+
+
+def test_a_mistake_is_found_in_the_answers_own_order(judge, mouse):
+    utilities = by_columns(mouse.utilities)
+    utilities[7] += 0.01
+    report = judge("utilities", utilities, "--rho", 0.5, "--json", model="catmouse")[1]
+    assert json.loads(report)["utilities"]["wrong_states"] == [7]
+
+
+def test_the_moves_may_be_numbered_otherwise(judge, mouse):
+    labels = {"stay": 1, "up": 2, "down": 3, "left": 4, "right": 5}
+    policy = by_columns([labels[mouse.mdp.action_names[a]] for a in mouse.policy])
+    status, report = judge("policy", policy, "--rho", 0.5, model="catmouse")
+    assert status == 0 and "actions stay, up, down, left, right" in report
+    assert judge("policy", policy[1:] + policy[:1], "--rho", 0.5, model="catmouse")[0] == 1
+
+
+def test_a_given_policys_value(cli, judge, mouse, tmp_path):
+    policy = [state * state % 7 % 5 for state in range(256)]
+    value = tabmdp.evaluate(mouse.mdp, policy).utilities
+    (file := tmp_path / "policy").write_text("\n".join(f"{a + 1:e}" for a in by_columns(policy)))
+    options = "--value-of", file, "--rho", 0.5, "--one-based"
+    assert judge("utilities", by_columns(value), *options, model="catmouse")[0] == 0
+    assert judge("utilities", by_columns(mouse.utilities), *options, model="catmouse")[0] == 1
+    assert "give those too" in cli("check", "catmouse", *options)[2]
+
+
+@pytest.mark.parametrize("command", [["evaluate"], ["play", "--delay", 0]])
+def test_other_commands_count_from_one_too(cli, command):
+    matlab = "\n".join(f"{action + 1:.7e}" for action in POLICY)
+    expected = cli(*command, "4x3", "--policy", ROOT / "worlds/4x3.policy")
+    assert cli(*command, "4x3", "--policy", "-", "--one-based", stdin=matlab) == expected
+    message = cli(*command, "4x3", "--policy", "-", "--one-based", stdin="0 " * 12)[2]
+    assert "state 1 has the actions 1, 2, 3, 4, not 0" in message

@@ -10,7 +10,7 @@ import time
 
 import pytest
 from models import ROOT
-from submissions import BOOL_YEAR, FAULTS, LAB, submission
+from submissions import BOOL_YEAR, FAULTS, HARMLESS, LAB, submission
 
 import tabmdp
 from tabmdp.checking import running
@@ -23,12 +23,8 @@ pytestmark = pytest.mark.subprocess
 
 ALL_PASS = dict.fromkeys(SUBJECTS, "pass")
 VI, EU = "value_iteration.c", "    double eu = 0;"
+PI, WORDY = "policy_iteration.c", ("kit", "wordy")
 VI_BEGINS = "    unsigned int action;"
-
-
-@pytest.fixture(autouse=True)
-def impatient(monkeypatch):
-    monkeypatch.setattr(running, "SECONDS", 0.3)
 
 
 def check(folder):
@@ -52,14 +48,92 @@ def check_value_iteration(tmp_path, code, includes=""):
 @pytest.mark.parametrize("subject", SUBJECTS)
 def test_each_fault_is_caught_blamed_and_explained(tmp_path, subject):
     faults = [fault for fault in FAULTS if fault.subject == subject]
-    folders = [
-        submission(tmp_path / str(number), fault.edit, only=[fault.file])
-        for number, fault in enumerate(faults)
-    ]
+    folders = [fault.folder(tmp_path / str(number)) for number, fault in enumerate(faults)]
     for fault, verdicts in zip(faults, list(check_folders(folders)), strict=True):
         assert [name for name, verdict in verdicts.items() if verdict.failure] == [subject], fault
-        assert fault.says in in_full(verdicts), fault
-        assert len(verdicts[subject].failure.hints) <= 2, fault
+        hints = verdicts[subject].failure.hints
+        assert [fault.hint in hint for hint in hints] == [True] if fault.hint else not hints, fault
+
+
+def test_harmless_differences_pass(tmp_path):
+    folders = [edit.folder(tmp_path / str(number)) for number, edit in enumerate(HARMLESS)]
+    for edit, verdicts in zip(HARMLESS, list(check_folders(folders)), strict=True):
+        assert found(verdicts) == {edit.subject: "pass"}, edit
+
+
+def test_a_wrong_model_is_shown_where_it_first_goes_wrong(tmp_path):
+    edit = "adp.c", "count / tries", "count / (tries + 1)"
+    report = in_full(check(submission(tmp_path / "lab", edit, styles=WORDY, only=["adp.c"])))
+    assert "percept 2," in report and "got P(1|0,0) = 0.5, not 1" in report
+
+
+def test_a_program_fails_if_its_right_functions_crash_together(tmp_path):
+    unguarded = "utilities.c", "if (p_mdp->numAvailableActions[state] == 0) return 0;", ""
+    faulty = "utilities.c", "utilities[to]", "utilities[state]"
+    only = ["utilities.c", "policy_evaluation.c", PI]
+    crashes, blamed = check_folders(
+        [
+            submission(tmp_path / "crashes", unguarded, styles=WORDY, only=only),
+            submission(tmp_path / "blamed", faulty, styles=WORDY, only=only),
+        ]
+    )
+    assert [name for name, verdict in crashes.items() if verdict.failure] == ["policy_iteration"]
+    failure = crashes["policy_iteration"].failure
+    assert (failure.kind, failure.scope, failure.world.name) == ("crash", "lab", "4x3")
+    assert failure.where.startswith("utilities.c") and "policy unset" in failure.hints[0]
+    assert [name for name, verdict in blamed.items() if verdict.failure] == ["calc_eu"]
+    assert "faulty calc_eu" in blamed["policy_iteration"].remarks[0]
+
+
+def test_main_is_judged_too(tmp_path):
+    edit = PI, "atof(argv[2]), atof(argv[1])", "atof(argv[1]), atof(argv[2])"
+    verdicts = check(submission(tmp_path / "lab", edit, styles=WORDY, only=[PI]))
+    assert "main prints" in verdicts["policy_iteration"].failure.summary
+
+
+def test_an_edge_case_is_told_from_the_labs_worlds(tmp_path):
+    edits = {
+        ("while (1)", "for (int more = 2 * epsilon > limit; more;)"): "edge",  # at a low gamma
+        ("while (1)", "for (int sweep = 0; sweep < 1000; sweep++)"): "lab",
+        ("+ gamma * meu", "+ meu"): "lab",
+    }
+    folders = [
+        submission(tmp_path / str(number), (VI, *edit), styles=WORDY, only=[VI])
+        for number, edit in enumerate(edits)
+    ]
+    scopes = [verdicts["value_iteration"].failure.scope for verdicts in check_folders(folders)]
+    assert scopes == list(edits.values())
+
+
+def test_the_handouts_demands_and_serious_warnings_are_remarks(tmp_path):
+    edits = (
+        (PI, "u[s] = p_mdp->rewards[s];", "u[s] = 0;"),
+        (PI, "if (p_mdp->terminal[s]) continue;", ""),
+        (PI, "free(u);", ""),
+        ("policy_evaluation.c", "#include <math.h>", ""),
+    )
+    verdicts = check(submission(tmp_path / "lab", *edits, styles=WORDY))
+    assert set(found(verdicts).values()) == {"pass"}
+    remarks = {name: " ".join(v.remarks) for name, v in verdicts.items() if v.verdict == "pass"}
+    assert all(word in remarks["policy_iteration"] for word in ("rewards", "terminal", "free"))
+    assert "fabs" in remarks["policy_evaluation"]
+    assert remarks["value_iteration"] == remarks["adp"] == ""
+
+
+def test_the_courses_header_and_starter_are_no_fault(tmp_path):
+    forgetful = "mdp.h", "#include <stdio.h>", ""
+    folder = submission(tmp_path / "lab" / "done", forgetful, only=["utilities.c", "td.c"])
+    for name in "qlearn.c", "td.c":
+        text = (LAB / "book" / name).read_text()
+        start, end = text.index("unsigned int rl_agent"), text.index("int main")
+        starter = """unsigned int rl_agent_action(unsigned int state, double reward) {
+            if (p_mdp->terminal[state]) return 0;
+            return p_mdp->actions[state][random() % p_mdp->numAvailableActions[state]];
+        }"""
+        (folder.parent / name).write_text(text[:start] + starter + text[end:])
+    verdicts = check(folder.parent)
+    assert found(verdicts) == {"calc_eu": "pass", "calc_meu": "pass", "td": "pass"}
+    assert "stub" in verdicts["qlearn"].remarks[0]
 
 
 def test_one_bug_gives_one_failure(tmp_path):
@@ -72,8 +146,9 @@ def test_right_solutions_pass_with_either_struct(tmp_path):
     folders = [
         submission(tmp_path / "book", *BOOL_YEAR),
         submission(tmp_path / "old", styles=("kit", "book", "old_style")),
+        submission(tmp_path / "wordy", *BOOL_YEAR, styles=("kit", "book", "wordy")),
     ]
-    assert [found(verdicts) for verdicts in check_folders(folders)] == [ALL_PASS] * 2
+    assert [found(verdicts) for verdicts in check_folders(folders)] == [ALL_PASS] * 3
 
 
 def test_the_right_solution_prints_what_our_commands_do(tmp_path, cli):
@@ -106,8 +181,8 @@ def test_an_untidy_folder_is_read_rightly_and_left_as_it_is(tmp_path):
 
     before, verdicts = contents(), check(folder.parent)
     assert found(verdicts) == {"value_iteration": "pass", "td": "pass"}
-    assert "stub" in verdicts["calc_eu"].note
-    assert "backup/adp.c" in verdicts["adp"].note
+    assert "stub" in verdicts["calc_eu"].remarks[0]
+    assert "backup/adp.c" in verdicts["adp"].remarks[0]
     assert contents() == before
 
 
@@ -128,7 +203,7 @@ def test_the_courses_files_have_stand_ins(tmp_path):
 
 def test_a_helper_may_come_as_an_object_but_is_missed_if_absent(tmp_path):
     folder = submission(tmp_path / "lab", styles=("kit", "old_style"), only=["qlearn.c", "max.h"])
-    assert "max_over is declared in max.h" in check(folder)["qlearn"].note
+    assert "max_over is declared in max.h" in check(folder)["qlearn"].remarks[0]
     subprocess.run(["cc", "-c", LAB / "old_style/max.c"], cwd=folder, check=True)
     assert found(check(folder)) == {"qlearn": "pass"}
 
@@ -141,12 +216,13 @@ def test_an_included_source_is_replaced_too(tmp_path):
 
 def test_a_caller_may_lean_on_its_own_callee(tmp_path):
     edits = (
-        ("utilities.c", EU, EU + "if (p_mdp->terminal[state]) return 0;"),
-        ("policy_evaluation.c", "if (!p_mdp->terminal[s]) ", ""),
+        ("utilities.c", EU, EU + "if (action == 77) return 0;"),
+        ("policy_evaluation.c", "if (!p_mdp->terminal[s]) ", "if (!calc_eu(p_mdp, s, 0, 77)) "),
+        ("policy_evaluation.c", "updated[s] += ", "updated[s] += !p_mdp->terminal[s] * "),
     )
     verdicts = check(submission(tmp_path / "lab", *edits, only=[edit[0] for edit in edits]))
     assert set(found(verdicts).values()) == {"pass"}
-    assert "this folder's functions" in verdicts["policy_evaluation"].note
+    assert "this folder's functions" in verdicts["policy_evaluation"].remarks[0]
 
 
 def test_other_orders_of_arguments_are_followed_where_the_folder_agrees(tmp_path):
@@ -179,9 +255,9 @@ def test_what_changes_no_result_is_a_remark(tmp_path):
     )
     verdicts = check(submission(tmp_path / "lab", *edits, only=[edit[0] for edit in edits]))
     assert set(found(verdicts).values()) == {"pass"}
-    assert "prevValid" in verdicts["adp"].note
-    assert "td.c:" in verdicts["td"].note
-    assert "skip terminals" in verdicts["calc_meu"].note
+    assert "prevValid" in verdicts["adp"].remarks[0]
+    assert "td.c:" in verdicts["td"].remarks[0]
+    assert "skip terminals" in verdicts["calc_meu"].remarks[0]
 
 
 def test_a_terminals_q_must_be_stored_even_if_the_updates_are_right(tmp_path):
@@ -231,26 +307,26 @@ def test_memory_is_limited(tmp_path, monkeypatch):
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere only the process group is ended")
 def test_a_waiting_program_and_its_children_are_ended(tmp_path, monkeypatch):
     monkeypatch.setattr(running, "WAITING_SECONDS", 0)
-    code = f"""
+    code = """
         if (!fork()) setsid();
-        FILE *numbers = fopen("{tmp_path}/numbers", "a");
-        fprintf(numbers, "%d\\n", getpid()), fclose(numbers);
+        fprintf(stderr, "%d\\n", getpid());
         alarm(10), pause();"""
     verdict = check_value_iteration(tmp_path, code, "#include <unistd.h>\n")
     assert verdict.failure.kind == "hang"
-    numbers = (tmp_path / "numbers").read_text().split()
+    numbers = [line for line in verdict.failure.messages if line.isdigit()]
     assert len(numbers) == 2
     assert not any(os.path.exists(f"/proc/{number}") for number in numbers)
 
 
 def test_a_check_that_is_abandoned_leaves_nothing_behind(tmp_path, monkeypatch):
     scratch = tmp_path / "scratch"
+    (tmp_path / "empty").mkdir()
     scratch.mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(scratch))
     code = f'fclose(fopen("{tmp_path}/began", "w")), poll(0, 0, 8000);'
     code += f'fclose(fopen("{tmp_path}/went-on", "w"));'
     waiting = submission(tmp_path / "lab", (VI, VI_BEGINS, VI_BEGINS + code), only=[VI])
-    checks = check_folders([scratch, waiting])
+    checks = check_folders([tmp_path / "empty", waiting], is_confined=False)
     next(checks)
     for _ in range(1000):
         if not (tmp_path / "began").exists():
@@ -282,7 +358,7 @@ def test_a_class_gets_a_table_or_json_and_worlds_to_debug_on(tmp_path, cli):
     assert status == 1
     assert [row.split()[1:4] for row in table.splitlines()[1:3]] == [
         ["pass", "pass", "missing"],
-        ["pass", "FAIL", "missing"],
+        ["pass", "FAIL-edge", "missing"],
     ]
     assert tabmdp.load(tmp_path / "worlds/no-action-0.mdp").actions(0)[0] == 1
 
@@ -294,9 +370,9 @@ def test_a_class_gets_a_table_or_json_and_worlds_to_debug_on(tmp_path, cli):
 
 
 def test_bad_requests_are_refused(tmp_path, cli, monkeypatch):
-    for name in "ann", "bob":
+    for name in "ann", "bob", "cy":
         submission(
-            tmp_path / name, ("td.c", "prevReward;", f"prevReward; // {name}"), only=["td.c"]
+            tmp_path / name, ("td.c", "double alpha", f"double {name}, alpha"), only=["td.c"]
         )
     status, report, message = cli("check", tmp_path)
     assert (status, "differ" in report, "class/*" in message) == (2, True, True)

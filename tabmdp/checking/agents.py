@@ -2,8 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from .arithmetic import is_close, number, vector
@@ -29,8 +28,9 @@ def check_agent(agent: Program, world: World) -> Failure | None:
             if failure.kind == "wrong answer" and run.states:
                 failure.diagnose = lambda: _diagnose(run, failure)  # noqa: B023
             return failure
-        harmless = "; that is harmless only as long as evaluation ignores terminals"
-        agent.remark(UNCLEARED + harmless, run.has_joined_trials())
+        keys = (key for model in list(run.models.values())[-1:] for key in model if key[1:])
+        is_joined = any(world.mdp.is_terminal(key[1]) for key in keys)
+        agent.remark(f"{UNCLEARED}; that is harmless while evaluation ignores terminals", is_joined)
     return None
 
 
@@ -60,15 +60,14 @@ class Execution:
         self.steps = list(zip(self.states, actions, strict=False))
         self.printed = Printed(BEYOND_Q.sub(r"\1", self.outcome.output))
         self.right = REPLAYS[agent.subject](experiment, self.steps)
-        self.cells = self.right.table()
+        self.cells, self.models = self.right.table(), self._models()
 
     def shows(self, cells: dict[tuple[int, ...], Cell]) -> bool:
         """Walls may be printed or left out."""
         open_cells = [cell for key, cell in cells.items() if key[0] in self.experiment.world.open]
         return any(self.printed.shows(row, SLACK) for row in (list(cells.values()), open_cells))
 
-    @cached_property
-    def models(self) -> dict[int, Numbers]:
+    def _models(self) -> dict[int, Numbers]:
         """For each step at which ADP evaluated its policy, the model that it gave last."""
         step, models = -1, dict[int, Numbers]()
         for word, *words in self.outcome.log:
@@ -80,23 +79,15 @@ class Execution:
 
     def differences(self, model: Numbers, other: Numbers) -> Iterator[tuple[int, ...]]:
         """A terminal's probabilities do not count."""
-        for key in sorted(model.keys() | other.keys()):
-            one, two = model.get(key, 0.0), other.get(key, 0.0)
-            if not (is_close(one, two) or any(map(self.mdp.is_terminal, key[1:2]))):
-                yield key
+        keys = (k for k in sorted({*model, *other}) if not any(map(self.mdp.is_terminal, k[1:2])))
+        return (key for key in keys if not is_close(model.get(key, 0.0), other.get(key, 0.0)))
 
-    def has_joined_trials(self) -> bool:
-        keys = (key for model in list(self.models.values())[-1:] for key in model)
-        return any(self.mdp.is_terminal(key[1]) for key in keys if key[1:])
-
-    def is_explained_by(self, faults: Collection[str]) -> bool:
+    def is_explained_by(self, faults: Sequence[str]) -> bool:
         replay = REPLAYS[self.agent.subject](self.experiment, self.steps, faults)
-        if replay.wrong_action is not None:
-            return False
         if self.agent.subject != "adp":
-            return self.shows(replay.table())
+            return replay.wrong_action is None and self.shows(replay.table())
         pairs = ((model, replay.models[step]) for step, model in self.models.items())
-        return not any(any(self.differences(*pair)) for pair in pairs)
+        return replay.wrong_action is None and not any(any(self.differences(*p)) for p in pairs)
 
     def trouble(self) -> Failure | None:
         trouble = self.outcome.trouble
@@ -140,19 +131,14 @@ class Execution:
             return None
         state, action = self.steps[step]
         right = type(self.right)(self.experiment, self.steps[: step + 1])
-        return Failure(
-            "wrong answer",
-            f"in state {state} it chooses action {action}",
-            expected=f"action {' or '.join(map(str, right.right_actions()))}",
-            actual=f"action {action}",
-            steps=[self._percept(step + 1), *right.worked_choice()],
-        )
+        best = " or ".join(map(str, right.right_actions()))
+        summary = f"in state {state} it chooses action {action}, not {best}"
+        return Failure("wrong answer", summary, steps=[self._percept(step + 1), *right.choice()])
 
     def _unstored_terminal(self) -> Failure | None:
         """Its reward must show somewhere: in its row of Q, or else in U."""
-        for state in filter(
-            self.mdp.is_terminal, {*self.states * (self.agent.subject == "qlearn")}
-        ):
+        ends = filter(self.mdp.is_terminal, self.right.seen)
+        for state in ends if self.agent.subject == "qlearn" else ():
             if not Printed(self.outcome.output).shows([(self.mdp.reward(state),)], SLACK):
                 summary = f"the reward of terminal state {state} is neither in Q nor in U"
                 steps = [self._percept(len(self.steps))]
@@ -162,11 +148,9 @@ class Execution:
     def _percept(self, count: int) -> str:
         *earlier, state = self.states[:count]
         trial = 1 + sum(map(self.mdp.is_terminal, earlier))
-        path = ", ".join(map(str, ["...", *earlier[-8:]] if len(earlier) > 8 else earlier))
-        return (
-            f"percept {count}, in trial {trial}: rl_agent_action(state={state}, "
-            f"reward={number(self.mdp.reward(state))}){f', after states {path}' * bool(earlier)}"
-        )
+        call = f"rl_agent_action(state={state}, reward={number(self.mdp.reward(state))})"
+        path = f", after states {vector(earlier[-8:])}" * bool(earlier)
+        return f"percept {count}, in trial {trial}: {call}{path}"
 
 
 def _diagnose(run: Execution, failure: Failure) -> list[str]:
@@ -177,11 +161,12 @@ def _diagnose(run: Execution, failure: Failure) -> list[str]:
 
     percepts = bisect_left(range(len(run.steps)), True, 1, key=lambda n: bool(mistake(n)))
     if first := mistake(percepts):
-        for name in "summary", "expected", "actual", "steps":
-            setattr(failure, name, getattr(first, name))
+        failure.summary, failure.steps = first.summary, first.steps
+        failure.expected, failure.actual = first.expected, first.actual
     others = (e for world in small_worlds()[::-1] for e in _experiments(run.agent, world))
     witnesses = [run, *(Execution(run.agent, e, WITNESSED_PERCEPTS) for e in others)]
-    return failure.hints or _hints(run.agent, [w for w in witnesses if not w.trouble()])
+    is_sound = not any(witness.trouble() for witness in witnesses)
+    return failure.hints or (_hints(run.agent, witnesses) if is_sound else [])
 
 
 def _hints(agent: Program, runs: Sequence[Execution]) -> list[str]:
@@ -197,5 +182,5 @@ def _hints(agent: Program, runs: Sequence[Execution]) -> list[str]:
     for count in (1, 2) if agent.subject == "adp" and runs[0].models else (1,):
         fits = [f for f in combinations(known, count) if all(r.is_explained_by(f) for r in runs)]
         if fits:
-            return sole("; also, ".join(known[fault] for fault in faults) for faults in fits)
-    return []
+            break
+    return sole("; also, ".join(known[fault] for fault in faults) for faults in fits)

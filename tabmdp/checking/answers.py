@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from ..pure import MDP, ModelError
 from ..pure.guards.checks import check_positive
 from ..pure.utilities import lookahead
+from ..results.named import action_names
 from ..results.result import Result
 from ..solving import discount, evaluate, solve
 from .arithmetic import number, term, vector, whole
@@ -20,6 +21,7 @@ POLICY_TOLERANCE, UTILITY_TOLERANCE, LEARNER_TOLERANCE = 1e-6, 1e-3, 0.05
 FIVE_DIGITS = 5e-5  # the relative rounding of Matlab's display
 SHOWN = 5
 Figures = Sequence[Figure]
+Answers = Mapping[str, Figures]
 Fits = Callable[[int, int], bool]  # whether the answer is right in a state, given an action
 
 
@@ -42,11 +44,7 @@ class Judgement(NamedTuple):
 
 
 def judge(
-    mdp: MDP,
-    answers: Mapping[str, Figures],
-    gamma: float | None,
-    tolerance: float | None,
-    base: int,
+    mdp: MDP, answers: Answers, gamma: float | None, tolerance: float | None, base: int
 ) -> dict[str, Judgement]:
     """Of `policy` and `utilities`; the latter as the value of `value_of`, if that is given."""
     if "value_of" in answers and "utilities" not in answers:
@@ -83,15 +81,15 @@ class Judge:
         truth, base = optimum.utilities, self._base_of(figures)
         allowed = self._allowed(POLICY_TOLERANCE, truth) + error
         gap = cache(lambda state, action: truth[state] - self._worth(state, action, truth))
-        self._find_order(figures, lambda order: lambda s, a: gap(s, a) <= allowed + error)
+        fits = cache(lambda state, action: gap(state, action) <= allowed + error)
+        self._find_order(figures, lambda order: fits)
         policy, other = self._actions(figures, base), self._actions(figures, 1 - base)
-        hints = []
-        if not self._lacking(other) and all(gap(s, other[s]) <= allowed for s in self.deciding):
-            advice = "from 0; drop" if self.base else "from 1, as in Matlab; add"
-            hints = [f"it is right if the actions count {advice} --one-based"]
-        if lacking := self._lacking(policy):
-            details = [self._lacks(s, figures) for s in lacking[:SHOWN]]
-            return self._judgement("the policy's action does not exist", lacking, details, hints)
+        advice = "from 0; drop" if self.base else "from 1, as in Matlab; add"
+        is_other = all(other[s] in self.mdp.actions(s) and fits(s, other[s]) for s in self.deciding)
+        hints = [f"it is right if the actions count {advice} --one-based"] * is_other
+        if lacking := self._lacking(figures, base):
+            details = list(lacking.values())[:SHOWN]
+            return self._judgement("the policy's action does not exist", [*lacking], details, hints)
 
         own, own_error = self._solved(policy)
         earned, allowed = own.utilities, allowed + own_error
@@ -106,10 +104,8 @@ class Judge:
             for s in sorted(wrong, key=lambda s: gap(s, policy[s]), reverse=True)[:SHOWN]
         ]
         worst = max(losing, key=lambda s: truth[s] - earned[s])
-        details.append(
-            f"from {self._state(worst)} the policy earns {number(earned[worst])}, "
-            f"and the best one {number(truth[worst])}"
-        )
+        earnings = f"earns {number(earned[worst])}, and the best one {number(truth[worst])}"
+        details.append(f"from {self._state(worst)} the policy {earnings}")
         hints += ["its actions tie, but it never finishes"] * (not wrong and self.gamma == 1)
         return self._judgement("the policy is not optimal", wrong or losing, details, hints)
 
@@ -133,11 +129,9 @@ class Judge:
 
         if followed:
             self._find_order(followed, is_consistent)
-            policy = self._actions(followed, self._base_of(followed))
-            if lacking := self._lacking(policy):
-                advice = "; if they count from 1, add --one-based" * (not self.base)
-                raise ModelError(f"in the policy, {self._lacks(lacking[0], followed)}{advice}")
-            result, error = self._solved(policy)
+            for lack in self._lacking(followed, base := self._base_of(followed)).values():
+                raise ModelError(f"in the policy, {lack}{'; is it --one-based?' * (not base)}")
+            result, error = self._solved(self._actions(followed, base))
         else:
             result, error = self._solved()
             self.order = likeliest(self.mdp, count)
@@ -205,13 +199,15 @@ class Judge:
         chosen = enumerate(self.order.of(figures))
         return [meanings.get(f.value, -1) if self.mdp.actions(s) else 0 for s, f in chosen]
 
-    def _lacking(self, policy: Sequence[int]) -> list[int]:
-        return [s for s in self.deciding if policy[s] not in self.mdp.actions(s)]
-
-    def _lacks(self, state: int, figures: Figures) -> str:
-        listed = ", ".join(str(action + self.base) for action in self.mdp.actions(state))
-        given = number(figures[self.order.places[state]].value)
-        return f"{self._state(state)} has the actions {listed}, not {given}"
+    def _lacking(self, figures: Figures, base: int) -> dict[int, str]:
+        """What to say of each state in which the policy's entry is none of its actions."""
+        policy, given, has = self._actions(figures, base), self.order.of(figures), self.mdp.actions
+        return {
+            s: f"{self._state(s)} has the actions {vector(a + base for a in has(s))}, "
+            f"not {given[s].value:g}"
+            for s in self.deciding
+            if policy[s] not in has(s)
+        }
 
     def _worth(self, state: int, action: int, utilities: Sequence[float]) -> float:
         return self.mdp.reward(state) + lookahead(self.mdp, state, utilities, action, self.gamma)
@@ -225,8 +221,8 @@ class Judge:
         return f"state {label}{f' {names[state]!r}' if names else ''}"
 
     def _action(self, action: int) -> str:
-        names, label = self.mdp.action_names, self.order.actions.index(action) + self.base
-        return f"action {label}{f' ({names[action]})' if names and self.mdp.state_names else ''}"
+        name = f" ({action_names(self.mdp)[action]})" * bool(self.order.wording)
+        return f"action {self.order.actions.index(action) + self.base}{name}"
 
     def _judgement(
         self, summary: str, wrong: Sequence[int], details: list[str], hints: list[str]

@@ -28,8 +28,8 @@ DIALECTS = (
 # Warn of what old compilers allowed, and new ones refuse by default.
 FLAGS = (
     " -Wall -Wextra -Wfloat-conversion -fno-builtin-printf -fno-builtin-fprintf -fcommon"
-    " -fgnu89-inline -Wno-implicit-int -Wno-return-mismatch -Wno-error=implicit-function-declaration"
-    " -Wno-error=return-type -Wno-error=int-conversion -Wno-error=incompatible-pointer-types"
+    " -fgnu89-inline -Wno-error=implicit-function-declaration -Wno-error=incompatible-pointer-types"
+    " -Wno-implicit-int -Wno-return-mismatch -Wno-error=return-type -Wno-error=int-conversion"
 )
 SERIOUS = (
     "uninitialized|absolute-value|implicit-function-declaration|sizeof.*|return-type|empty-body"
@@ -124,9 +124,7 @@ class Build:
             if ok:
                 return wrapper.with_suffix(".o"), said
             if header := NO_HEADER.search(said):
-                raise Missing(
-                    f"{source.path.name} includes {header[1]}, which is not in the folder"
-                )
+                raise Missing(f"{source.path.name} includes {header[1]}, which was not handed in")
             complaints.append(said)
             if "compiler was stopped" in said:
                 break

@@ -40,10 +40,6 @@ class Source:
         return decoded(self.path.read_bytes(), errors="replace")
 
     @cached_property
-    def includes(self) -> list[str]:
-        return INCLUDE.findall(self.text)
-
-    @cached_property
     def code(self) -> str:
         """The text without comments, strings and directives, on the same lines."""
         code = self.text

@@ -7,12 +7,12 @@ import ctypes
 import os
 import platform
 import struct
-import subprocess
 import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
+from subprocess import Popen
 from typing import Any
 
 from ..pure import ModelError
@@ -42,20 +42,16 @@ def landlock() -> int:
 
 
 def start(
-    command: Sequence[str | Path],
-    home: Path,
-    readable: Sequence[Path] | None,
-    is_compiler: bool = False,
-    **settings: Any,
-) -> "subprocess.Popen[Any]":
+    command: Sequence[str], home: Path, readable: list[Path] | None, compiles: bool, **settings: Any
+) -> Popen[Any]:
     """It runs in `home`, and unless `readable` is None, writes nowhere else."""
 
-    def confined() -> "subprocess.Popen[Any]":
+    def confined() -> Popen[Any]:
         if readable is not None:
             _restrict_files(home, [*map(Path, SYSTEM), *readable])
-            if not is_compiler:  # a linker sets a file's mode
+            if not compiles:  # a linker sets a file's mode
                 _ban_system_calls()
-        return subprocess.Popen(command, cwd=home, start_new_session=True, **settings)
+        return Popen(command, cwd=home, start_new_session=True, **settings)
 
     with ThreadPoolExecutor(1) as thread:
         return thread.submit(confined).result()
@@ -66,18 +62,16 @@ def _restrict_files(home: Path, readable: Sequence[Path]) -> None:
     handled = (1 << {1: 13, 2: 14, 3: 15, 4: 15}.get(version, 16)) - 1
     attributes = struct.pack("QQQ", handled, 0, 3 * (version >= 6))  # 3: no signals to others
     ruleset = _call("syscall", CREATE_RULESET, attributes, len(attributes), 0)
-    try:
-        for path in filter(Path.exists, [*readable, *writable]):
-            rights = READING | WRITING * (path in writable)
-            rights &= handled if path.is_dir() else handled & ~(READ_DIR | REMOVE_FILE | MAKE_FILE)
-            file = os.open(path, os.O_RDONLY)
-            _call("syscall", ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, file), 0)
-            os.close(file)
-        _call("prctl", 38, 1, 0, 0, 0)  # no new privileges
-        _call("capset", struct.pack("Ii", 0x20080522, 0), bytes(24))  # and none of root's
-        _call("syscall", RESTRICT_SELF, ruleset, 0)
-    finally:
-        os.close(ruleset)
+    for path in filter(Path.exists, [*readable, *writable]):
+        rights = READING | WRITING * (path in writable)
+        rights &= handled if path.is_dir() else handled & ~(READ_DIR | REMOVE_FILE | MAKE_FILE)
+        file = os.open(path, os.O_RDONLY)
+        _call("syscall", ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, file), 0)
+        os.close(file)
+    _call("prctl", 38, 1, 0, 0, 0)  # no new privileges
+    _call("capset", struct.pack("Ii", 0x20080522, 0), bytes(24))  # and none of root's
+    _call("syscall", RESTRICT_SELF, ruleset, 0)
+    os.close(ruleset)
 
 
 def _ban_system_calls() -> None:

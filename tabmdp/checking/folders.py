@@ -71,9 +71,8 @@ def _check(tools: Toolchain, submission: Submission, subject: str) -> Findings:
             remarks += [f"{file} was tested, not {submission.name_of(r)}" for r in rivals]
             if (definition := submission.definition(home, subject)) and definition.is_stub:
                 raise Missing(f"in {file} it is only a stub, as in the course's starter")
-            alone, together = _test(
-                build := Build(tools, submission, subject, Path(place)), remarks
-            )
+            build = Build(tools, submission, subject, Path(place))
+            alone, together = _test(build, remarks)
             verdict = Verdict("fail" if alone else "pass", file, remarks, alone)
             return verdict, together, list(build.callees)
         except Missing as absence:

@@ -121,9 +121,7 @@ class Function(Candidate):
             if found := PARAMETERS.fullmatch(name):
                 self.roles[name] = str(found.lastgroup)
             elif parameter.default is parameter.empty and "VAR" not in parameter.kind.name:
-                raise ModelError(
-                    f"what is {name}? Parameters are {', '.join(PARAMETERS.groupindex)}"
-                )
+                raise ModelError(f"the parameter {name} is none of {[*PARAMETERS.groupindex]}")
         with suppress(OSError, TypeError):
             self.code = inspect.getsource(function)
         self.threshold = 0.0 if {*self.roles.values()} & {"epsilon", "theta"} else 1e-3
@@ -157,10 +155,9 @@ class Function(Candidate):
         given["theta"] = call.epsilon * (1 if call.policy else (1 - gamma) / gamma)
         given["R"] = list(map(mdp.reward, mdp.states))
         if has_arrays:
-            given["P"] = [
-                [[0.0] * len(mdp.states) for _ in mdp.states] for _ in range(mdp.num_actions)
-            ]
-            for a, s in product(range(mdp.num_actions), filter(mdp.actions, mdp.states)):
+            actions = range(mdp.num_actions)
+            given["P"] = [[[0.0] * mdp.num_states for _ in mdp.states] for _ in actions]
+            for a, s in product(actions, filter(mdp.actions, mdp.states)):
                 for chance, to in mdp.transitions(s, meant(s, a)):
                     given["P"][a][s][to] = chance
             with suppress(ImportError):

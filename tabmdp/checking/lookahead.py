@@ -85,9 +85,7 @@ def _eu_faults(mdp: MDP, call: Call, answer: Call) -> dict[str, bool]:
     state, utilities, action = call.state, call.utilities, call.action
     terms = {s: p * utilities[s] for p, s in mdp.transitions(state, action)}
     total, sources = sum(terms.values()), [s for s in mdp.states if action in mdp.actions(s)]
-    into = (
-        p * utilities[s] for s in sources for p, to in mdp.transitions(s, action) if to == state
-    )
+    into = (p * utilities[s] for s in sources for p, t in mdp.transitions(s, action) if t == state)
     faults = {
         INTEGERS: [whole(total), reduce(lambda a, b: whole(a + b), terms.values(), 0.0)],
         "transitionProb is indexed [next][state][action]": [sum(into)],

@@ -5,7 +5,8 @@ A replay is right, or commits some known faults, to see whether they explain wha
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 from ..pure.schedule import BOOK_RATE
@@ -17,6 +18,8 @@ from .sweeps import NO_GAMMA
 
 SLACK = 1e-4  # covers ADP's evaluations, and tables kept in floats
 Numbers = dict[tuple[int, ...], float]  # a model: R by (state,), and P by (next, state, action)
+Steps = Sequence[tuple[int, int]]  # each percept's state, and the action that was chosen
+Table = dict[tuple[int, ...], Cell]
 
 UNCLEARED = "prevValid is not cleared at a terminal, so the next trial's start counts as an outcome"
 UNSTORED = "a terminal's Q is never stored; it is the reward, set when that state is perceived"
@@ -25,6 +28,7 @@ SHARED = {
     "never set": "no move is ever learned from",
     "left alone": UNCLEARED,
     "state 0": "prevState is never set, so every move is put down to state 0",
+    "action 0": "prevAction is never set, so every move is put down to action 0",
     "too early": "prevState is overwritten before the update, so a state seems to lead to itself",
     "old terminal": "it asks whether the previous state is terminal, not the current one",
     "skips end": "at a terminal it returns before learning from the move that led there",
@@ -39,9 +43,8 @@ STEPPING = SHARED | {
     "whole rate": "alpha is 0 after the first update: 60 / (59 + n) divides integers",
     "late count": "the count is raised after alpha is computed; the first update has n = 1",
 }
-ACTING = {"action 0": "prevAction is never set, so every move is put down to action 0"}
 FAULTS = {
-    "adp": SHARED | ACTING | {
+    "adp": SHARED | {
         "no first guess": "a new state's reward is not recorded in p_mdp->rewards",
         "misplaced reward": "the reward is recorded for prevState; it is the current state's",
         "whole share": "the counts are divided as integers, so every probability below 1 is 0",
@@ -63,7 +66,7 @@ FAULTS = {
         "no first guess": "a new state's reward is not recorded as its utility",
         "always new": "U[state] is set to the reward on later visits too",
     },
-    "qlearn": STEPPING | ACTING | {
+    "qlearn": STEPPING | {
         "unstored": UNSTORED,
         "floor": "max Q starts at 0, but values can be negative",
         "position": POSITION,
@@ -88,9 +91,7 @@ class Experiment(NamedTuple):
 class Replay:
     """Passive TD. The other agents share its memory of the previous move."""
 
-    def __init__(
-        self, experiment: Experiment, steps: Sequence[tuple[int, int]], faults: Collection[str] = ()
-    ) -> None:
+    def __init__(self, experiment: Experiment, steps: Steps, faults: Sequence[str] = ()) -> None:
         self.experiment, self.mdp, self.faults = experiment, experiment.world.mdp, faults
         self.gamma = 1.0 if "no gamma" in faults else experiment.gamma
         self.wrong_action: int | None = None  # the first step that has one
@@ -135,14 +136,14 @@ class Replay:
             f"{term(value)} - {term(before)}) = {number(self.values[key])}"
         )
 
-    def table(self) -> dict[tuple[int, ...], Cell]:
+    def table(self) -> Table:
         """What main should print."""
         return {(s,): (self.values[s,],) if s in self.seen else () for s in self.mdp.states}
 
     def right_actions(self) -> list[int]:
         return [self.experiment.policy[self.state]]
 
-    def worked_choice(self) -> list[str]:
+    def choice(self) -> list[str]:
         return [f"a passive agent returns policy[{self.state}], which is {self.right_actions()[0]}"]
 
 
@@ -176,7 +177,7 @@ class ADPReplay(Replay):
                 self.values[place] = share // 1 if "whole share" in faults else share
         self.working = ["the counts now give " + ", ".join(shares)]
 
-    def table(self) -> dict[tuple[int, ...], Cell]:
+    def table(self) -> Table:
         """The actions do not depend on the estimates, so one evaluation at the end is enough."""
         moves = [(key[1], p, key[0]) for key, p in self.values.items() if len(key) == 3]
         utilities = rewards = [self.values.get((s,), 0.0) for s in self.mdp.states]
@@ -199,14 +200,12 @@ class QReplay(Replay):
         if learns:
             self.update((s, a), r, f"max Q[{state}]", future)
 
-    def table(self) -> dict[tuple[int, ...], Cell]:
+    def table(self) -> Table:
         """A terminal's reward may be kept under any of the actions, or somewhere else."""
-        cells: dict[tuple[int, ...], Cell] = {}
-        for s in self.mdp.states:
-            for a in range(self.mdp.num_actions):
-                cell = (self.values[s, a],) * (a in self.mdp.actions(s))
-                is_end = self.mdp.is_terminal(s)
-                cells[s, a] = ((self.values[s, a], 0.0) if is_end else cell) * (s in self.seen)
+        cells: Table = dict.fromkeys(product(self.mdp.states, range(self.mdp.num_actions)), ())
+        for s, a in (key for key in cells if key[0] in self.seen):
+            is_end, q = self.mdp.is_terminal(s), self.values[s, a]
+            cells[s, a] = (q, 0.0) if is_end else (q,) * (a in self.mdp.actions(s))
         return cells
 
     def promises(self) -> dict[int, float]:
@@ -214,22 +213,18 @@ class QReplay(Replay):
         faults, state, actions = self.faults, self.state, self.mdp.actions(self.state)
         actions = range(len(actions)) if "by position" in faults else actions
         enough = (self.experiment.attempts + ("one more" in faults)) * ("greedy" not in faults)
-        return {
-            a: self.experiment.reward if self.counts[state, a] < enough else self.values[state, a]
-            for a in actions
-        }
+        hope, values = self.experiment.reward, self.values
+        return {a: hope if self.counts[state, a] < enough else values[state, a] for a in actions}
 
     def right_actions(self) -> list[int]:
         promises = self.promises()
         best = [a for a, f in promises.items() if is_close(f, max(promises.values()), SLACK)]
         return [list(promises).index(a) for a in best] if "position" in self.faults else best
 
-    def worked_choice(self) -> list[str]:
-        return [
-            f"action {a}: f(Q = {number(self.values[self.state, a])}, "
-            f"N = {self.counts[self.state, a]:g}) = {number(f)}"
-            for a, f in self.promises().items()
-        ]
+    def choice(self) -> list[str]:
+        s, Q, N = self.state, self.values, self.counts
+        shown = "action {}: f(Q = {:.7g}, N = {:g}) = {:.7g}".format
+        return [shown(a, Q[s, a], N[s, a], f) for a, f in self.promises().items()]
 
 
 def named(key: tuple[int, ...]) -> str:

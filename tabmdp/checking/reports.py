@@ -13,18 +13,15 @@ Verdicts = Mapping[str, Verdict]
 
 MOST_DESCRIBED = 9  # states
 CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
-SCOPES = {
-    "lab": "wrong on the lab's worlds",
-    "edge": "wrong only on an edge case, not on the lab's",
-}
+SCOPES = {"lab": "wrong on the lab's worlds", "edge": "right on the lab's worlds; an edge case"}
 
 
 def in_full(verdicts: Verdicts) -> str:
     lines = []
     for subject, verdict in verdicts.items():
-        first, *rest = _reasons(verdict, with_hint=False) or [""]
+        first, *rest = [*filter(None, [verdict.failure]), *verdict.remarks] or [""]
         lines.append(f"{subject:<18} {_word(verdict):<10} {first}".rstrip())
-        lines += [" " * 30 + line for line in rest]
+        lines += [f"{'':<30}{line}" for line in rest]
     for subject, verdict in verdicts.items():
         if (failure := verdict.failure) and (details := list(_details(failure))):
             lines += ["", f"{subject}, in {verdict.file}: {failure}", *details]
@@ -65,18 +62,12 @@ def _word(verdict: Verdict) -> str:
     return "FAIL" + "-edge" * (failure.scope == "edge") if failure else verdict.verdict
 
 
-def _reasons(verdict: Verdict, with_hint: bool) -> list[str]:
-    failure = verdict.failure
-    first = ["; ".join([str(failure), *failure.hints[:with_hint]])] if failure else []
-    return [*first, *verdict.remarks]
-
-
 def _notes(verdicts: Verdicts) -> Iterator[str]:
     """All but that a file is simply absent."""
-    for subject, verdict in verdicts.items():
-        for reason in _reasons(verdict, with_hint=True):
-            if not re.fullmatch(r"there is no \S+", reason):
-                yield f"{subject}: {'missing: ' * (verdict.verdict == 'missing')}{reason}"
+    for subject, (word, _, remarks, failure) in verdicts.items():
+        for note in [*(["; ".join([str(failure), *failure.hints])] if failure else []), *remarks]:
+            if not re.fullmatch(r"there is no \S+", note):
+                yield f"{subject}: {'missing: ' * (word == 'missing')}{note}"
 
 
 def _details(failure: Failure) -> Iterator[str]:

@@ -3,12 +3,12 @@
 import os
 import re
 import signal
-import subprocess
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from select import select
+from subprocess import DEVNULL, PIPE, Popen
 
 from .building import Build
 from .confinement import start
@@ -18,7 +18,6 @@ from .verdicts import Call, Candidate, Failure, Outcome
 SECONDS, LARGE_SECONDS = 0.5, 5  # of processor time, for one job on a small world and on 16x4
 WAITING_SECONDS = 20  # by the clock, for a program that waits instead of working
 MEGABYTES = 512
-TIMEOUTS = (signal.SIGXCPU, signal.SIGALRM, signal.SIGKILL)
 RUBBISHES = (0x40, 0, 0xC0)  # as doubles 32.5, 0 and -8577; as ints huge, 0 and negative
 
 SANITIZER_OPTIONS = (
@@ -41,7 +40,7 @@ MEMORY_FAULTS = {
 
 
 class Program(Candidate):
-    def __init__(self, build: Build, supervisor: "subprocess.Popen[bytes]", remarks: list[str]):
+    def __init__(self, build: Build, supervisor: Popen[bytes], remarks: list[str]):
         super().__init__(build.subject, build.source.code, remarks, RUBBISHES, RUBBISHES[0])
         self.build, self.supervisor = build, supervisor
         self.place, self.text = build.place, build.source.text
@@ -80,9 +79,8 @@ class Program(Candidate):
 
         status = self._supervised_status()
         log = [line.split() for line in self._read("log").split("\n")[:-1] if LOGGED.match(line)]
-        trouble = self._trouble(status, log, seconds) if status else None
-        if not trouble and log and log[-1][0] == "percept":
-            trouble = Failure("crash", "it ended the program early")
+        is_cut_short = status or (log and log[-1][0] == "percept")
+        trouble = self._trouble(status, log, seconds) if is_cut_short else None
         if trouble:
             said = (s for s in self._read("messages").splitlines() if "Sanitizer:" not in s)
             trouble.messages = [line[:200] for line in said][-3:]
@@ -113,7 +111,7 @@ class Program(Candidate):
         killer = os.WTERMSIG(status) if os.WIFSIGNALED(status) else None
         if (self.place / "out-of-memory").exists():
             return Failure("out of memory", f"it took more than {MEGABYTES} MB", where)
-        if (self.place / "out-of-time").exists() or killer in TIMEOUTS:
+        if (self.place / "out-of-time").exists() or killer in (signal.SIGXCPU, signal.SIGKILL):
             return Failure("hang", f"it did not finish in its {seconds:g} s", where)
         if log and log[-1][0] == "misuse":
             return Failure("crash", f"it asked a stand-in about {' '.join(log[-1][1:])}", where)
@@ -131,14 +129,8 @@ class Program(Candidate):
 @contextmanager
 def started(build: Build, program: Path, remarks: list[str]) -> Iterator[Program]:
     """On leaving, the supervisor's input ends, and it ends with all that it started."""
-    with start(
-        [program, str(WAITING_SECONDS)],
-        build.place,
-        build.tools.readable(),
-        env={"ASAN_OPTIONS": SANITIZER_OPTIONS, "PATH": "/usr/bin:/bin"},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        bufsize=0,
-    ) as supervisor:
+    command, readable = [str(program), str(WAITING_SECONDS)], build.tools.readable()
+    variables = {"ASAN_OPTIONS": SANITIZER_OPTIONS, "PATH": "/usr/bin:/bin"}
+    streams = {"stdin": PIPE, "stdout": PIPE, "stderr": DEVNULL, "bufsize": 0}
+    with start(command, build.place, readable, False, env=variables, **streams) as supervisor:
         yield Program(build, supervisor, remarks)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
-from .c_source import Function, Source
+from .c_source import INCLUDE, Function, Source
 from .unpacking import ARCHIVE, unpack
 from .verdicts import Missing
 
@@ -20,7 +20,8 @@ CALLEES |= {"value_iteration": STAND_INS[:2], "policy_iteration": STAND_INS}
 AGENT_FILES = {"adp": "adp", "td": r"(?<![a-z])td|td(?![a-z])", "qlearn": r"q[-_ ]?learn"}
 KIT = Path(__file__).resolve().with_name("kit")
 DRAFTS = re.compile(r"(?<![a-z])(back-?up|bak|old|draft|orig|original|copy|trash)s?(?![a-z])", re.I)
-FAR_INCLUDE = re.compile(rb'(#\s*include\s*")((?:\.\./|/|~)(?:[^"\n]*/)?)([^"\n/]+)"')
+# A header outside the file's own folder is sought by its name alone, among those handed in.
+FAR_INCLUDE = re.compile(rb'(#\s*include\s*")(?:\.\./|/|~)(?:[^"\n]*/)?')
 
 
 def function_of(subject: str) -> str:
@@ -38,7 +39,7 @@ class Submission:
         files = sorted(filter(Path.is_file, self.folder.rglob("*")))
         self.files = {path: Source(path) for path in [*files, *KIT.glob("*.h")]}
         for path in (path for path in files if path.suffix != ".o"):
-            _shorten_includes(path, self.folder)
+            path.write_bytes(FAR_INCLUDE.sub(rb"\1", path.read_bytes()))
         self.sources = [s for path, s in self.files.items() if path.suffix.lower() == ".c"]
         self.helpers: dict[Source, Path] = {}  # each is compiled once, under the lock
         self.lock = threading.Lock()
@@ -50,10 +51,10 @@ class Submission:
         """The file to test, and then any that has as good a claim but another definition."""
 
         def rank(source: Source) -> tuple[bool | int, ...]:
-            name = self.name_of(source)
+            name, found = self.name_of(source), self.definition(source, subject)
             return (
                 bool(DRAFTS.search(os.path.dirname(name))),
-                not self.is_written(source, subject),
+                found.is_stub if found else function_of(subject) not in source.code,
                 near is not None and source.path.parent != near.path.parent,
                 source.path.name != file_of(subject),
                 bool(ARCHIVE.search(name.partition("/")[0])),
@@ -81,19 +82,14 @@ class Submission:
         name = function_of(subject)
         return next((s.functions[name] for s in self.unit(source) if name in s.functions), None)
 
-    def is_written(self, source: Source, subject: str) -> bool:
-        definition = self.definition(source, subject)
-        return not definition.is_stub if definition else function_of(subject) in source.code
-
     def header_folders(self, source: Source) -> list[Path]:
-        headers = [path.parent for path in self.files if path.suffix.lower() == ".h"]
-        return list(dict.fromkeys([source.path.parent, *headers]))
+        return list(dict.fromkeys(path.parent for path in [source.path, *self.files]))
 
     def unit(self, source: Source) -> list[Source]:
         """The source, and the folder's files that it includes, directly or not."""
         unit = [source]
         for member in unit:
-            for name in member.includes:
+            for name in INCLUDE.findall(member.text):
                 folders = [member.path.parent, *self.header_folders(source)]
                 found = (self.files.get(Path(os.path.normpath(top / name))) for top in folders)
                 if (included := next(filter(None, found), source)) not in unit:
@@ -101,19 +97,18 @@ class Submission:
         return unit
 
     def callees(self, subject: str, user: Source) -> dict[str, Source]:
-        """What it leans on, where the student wrote that. A file comes whole, so not with a stub."""
+        """What it leans on, where the student wrote that. A file with a stub is left out."""
         found = {}
         for name in CALLEES.get(subject, ()):
             with suppress(Missing):
                 defined = (home := self.homes_of(name, near=user)[0]).functions
-                if name in defined and not any(
-                    defined[n].is_stub for n in {*STAND_INS} & {*defined}
-                ):
+                stubs = [n for n in STAND_INS if n in defined and defined[n].is_stub]
+                if name in defined and not stubs:
                     found[name] = home
         return found if subject != "adp" or "policy_evaluation" in found else {}
 
     def provider(self, symbol: str, user: Source) -> Source | Path | None:
-        """The likeliest file to define it; or an object that has a header, which is the course's."""
+        """The likeliest file to define it; or an object with a header, which is the course's."""
         headers = {member.path.stem for member in self.unit(user)}
         own = [s for s in self.sources if s is not user and symbol in s.exports]
         own.sort(key=lambda s: (s.path.stem not in headers, s.path.parent != user.path.parent))
@@ -127,14 +122,3 @@ class Submission:
             return True
         is_named = subject not in AGENTS or re.search(AGENT_FILES[subject], name)
         return bool(is_named) and function_of(subject) in source.functions
-
-
-def _shorten_includes(path: Path, top: Path) -> None:
-    """A header that was not handed in where the student had it is sought by its name alone."""
-
-    def shortened(found: re.Match[bytes]) -> bytes:
-        target = Path(os.path.normpath(path.parent / os.fsdecode(found[2] + found[3])))
-        is_there = top in target.parents and os.path.exists(target)
-        return found[0] if is_there else found[1] + found[3] + b'"'
-
-    path.write_bytes(FAR_INCLUDE.sub(shortened, path.read_bytes()))

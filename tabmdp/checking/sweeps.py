@@ -28,8 +28,7 @@ class Task(NamedTuple):
         actions = self.world.mdp.actions(state)
         return [self.call.policy[state]] if actions and self.call.policy else actions
 
-    def best(self, s: int, known: Sequence[float], among: Sequence[int] | None = None) -> float:
-        actions = self.choices(s) if among is None else among
+    def best(self, s: int, known: Sequence[float], actions: Sequence[int]) -> float:
         return max((calc_eu(self.world.mdp, s, known, a) for a in actions), default=0.0)
 
     def is_same(self, one: Sequence[float], other: Sequence[float]) -> bool:
@@ -49,10 +48,8 @@ def check_sweeps(candidate: Candidate, world: World) -> Failure | None:
     for task in _tasks(candidate, world):
         if failure := _judge(candidate, task):
             start, policy, _, _, epsilon, gamma, _ = task.call
-            failure.call = (
-                f"{candidate.subject}({f'policy={vector(policy)}, ' if policy else ''}p_mdp, "
-                f"epsilon={epsilon:g}, gamma={gamma}, utilities={vector(start)})"
-            )
+            first = f"{candidate.subject}({f'policy={vector(policy)}, ' * bool(policy)}p_mdp"
+            failure.call = f"{first}, {epsilon=:g}, {gamma=}, utilities={vector(start)})"
             return failure
     return None
 
@@ -76,7 +73,7 @@ def _judge(candidate: Candidate, task: Task) -> Failure | None:
     allowed = (delta + ROUNDING * max(map(abs, truth)) / 4) / (1 - gamma)
     if not (wrong := [s for s in world.open if not is_close(actual[s], truth[s], allowed)]):
         return None
-    future = {s: task.best(s, actual) for s in world.open}
+    future = {s: task.best(s, actual, task.choices(s)) for s in world.open}
     s = max(future, key=lambda s: abs(mdp.reward(s) + gamma * future[s] - actual[s]))
     steps = [
         f"one more backup of state {s}, from the U that was returned:",
@@ -102,7 +99,7 @@ class Variant(NamedTuple):
     backup: Callable[[float, float, float], float] = lambda r, gamma, eu: r + gamma * eu
     ending: Callable[[float, float, float], float] = lambda r, gamma, u: r  # a terminal's
     measures: Callable[[float], float] = abs
-    watches: Callable[[World], Sequence[int]] = lambda world: world.open
+    watches: Callable[[World], Sequence[int]] = lambda world: world.mdp.states
     threshold: Callable[[Task], float] = lambda task: task.threshold
     cap: int = 0
 
@@ -114,7 +111,8 @@ FAULTS = {
     INTEGERS: Variant(backup=lambda r, g, eu: whole(r + g * eu), ending=lambda r, g, u: whole(r)),
     "it always stops after one sweep; the pseudocode's `until` is the opposite of `while`":
         Variant(threshold=lambda task: math.inf),
-    "the terminals' changes are left out of delta": Variant(watches=lambda w: w.deciding),
+    "the terminals' changes are left out of delta":
+        Variant(watches=lambda w: [s for s in w.mdp.states if not w.mdp.is_terminal(s)]),
     "delta is the last state's change, not the largest":
         Variant(watches=lambda world: world.mdp.states[-1:]),
     "delta ignores decreases; use fabs": Variant(measures=float),
@@ -162,10 +160,9 @@ def _answers(task: Task, variant: Variant) -> Iterator[Sequence[float]]:
             known = newer if in_place else older
             for s in mdp.states:
                 reward, eu = mdp.reward(s), task.best(s, known, variant.choices(task, s))
-                step, future = (
-                    (variant.backup, eu) if mdp.actions(s) else (variant.ending, known[s])
-                )
-                newer[s] = step(reward, gamma, future)
+                newer[s] = variant.backup(reward, gamma, eu)
+                if not mdp.actions(s):
+                    newer[s] = variant.ending(reward, gamma, known[s])
             delta = max(variant.measures(newer[s] - older[s]) for s in variant.watches(task.world))
             if (is_over := delta <= variant.threshold(task)) or 0 < variant.cap <= sweep:
                 yield from (newer, older)

@@ -4,11 +4,11 @@ import os
 import shlex
 import shutil
 import signal
-import subprocess
 import sys
 import threading
 from collections.abc import Sequence
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, STDOUT, TimeoutExpired
 
 from ..pure import ModelError
 from .confinement import start
@@ -16,11 +16,8 @@ from .confinement import start
 HARNESS = Path(__file__).resolve().with_name("harness")
 PARTS = {"core": "supervisor.c", "stand_ins": "stand_ins.c"}
 COMPILE_SECONDS = 30
-# So that a broken file cannot make the compiler fill the memory or the disk. Not every system
-# has both limits.
+# So that a broken file cannot make the compiler fill the memory or the disk.
 LIMITED = 'ulimit -v 4000000 2>&-; ulimit -f 200000 2>&-; exec "$@"'
-
-SANITIZER = ["-fsanitize=address"]
 # Old objects may not be relocatable, and old sanitizers fail at some random addresses.
 LINKING = ["-Wl,-dead_strip"] if sys.platform == "darwin" else ["-Wl,--gc-sections", "-no-pie"]
 
@@ -36,11 +33,14 @@ class Toolchain:
         files = [Path(path).resolve() for path in map(shutil.which, self.compiler) if path]
         homes = [f.parents[1] for f in files if f.parent.name == "bin"]
         self.installed = files + [h for h in homes if not Path.home().is_relative_to(h)]
-        self.sanitizer = SANITIZER if self._builds_programs(SANITIZER) is None else []
-        if not self.sanitizer and (complaint := self._builds_programs([])) is not None:
-            advice = "\nIf it works unconfined and you trust the code, add --unconfined."
-            name = shlex.join(self.compiler)
-            raise ModelError(f"{name} cannot build a program: {complaint}{advice * is_confined}")
+        (source := self.scratch / "probe.c").write_text("int main(void) { return 0; }\n")
+        for self.sanitizer in ["-fsanitize=address"], []:
+            ok, said = self.link([source], probe := self.scratch / "probe")
+            if ok and (ran := self._finish([probe], self.scratch))[0]:
+                break
+        else:
+            said = (ran[1] if ok else said) + "\nFor trusted code, try --unconfined." * is_confined
+            raise ModelError(f"{self.compiler[0]} builds no program: {said}")
         self.abandoned = threading.Event()  # once set, running programs are ended
         self._locks = {part: threading.Lock() for part in PARTS}
 
@@ -65,39 +65,25 @@ class Toolchain:
     def readable(self, *more: Path) -> list[Path] | None:
         return [*self.installed, *more] if self.is_confined else None
 
-    def _builds_programs(self, flags: Sequence[str]) -> str | None:
-        """None if it does; otherwise why not."""
-        source, program = self.scratch / "probe.c", self.scratch / "probe"
-        source.write_text("int main(void) { return 0; }\n")
-        ok, said = self._make(program, *flags, *LINKING, source)
-        if ok:
-            ok, said = self._finish([program], self.scratch)
-        return None if ok else said.strip()
-
     def _make(self, made: Path, *arguments: str | Path) -> tuple[bool, str]:
         command = ["/bin/sh", "-c", LIMITED, "sh", *self.compiler, *arguments, "-o", made]
         return self._finish(command, made.parent)
 
     def _finish(self, command: Sequence[str | Path], place: Path) -> tuple[bool, str]:
         variables = {"LC_ALL": "C", "CCACHE_DISABLE": "1", "ASAN_OPTIONS": "detect_leaks=0"}
+        variables = {**os.environ, **variables, "TMPDIR": str(place)}
+        readable = self.readable(HARNESS.parent, self.scratch, place.parent)
+        streams = {"stdin": DEVNULL, "stdout": PIPE, "stderr": STDOUT, "errors": "replace"}
         try:
             process = start(
-                command,
-                place,
-                self.readable(HARNESS.parent, self.scratch, place.parent),
-                is_compiler=True,
-                env={**os.environ, **variables, "TMPDIR": str(place)},
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                errors="replace",
+                list(map(str, command)), place, readable, True, env=variables, **streams
             )
         except OSError as fault:
             return False, f"{fault}; set TMPDIR to a folder in which programs may run"
         with process:
             try:
                 said = process.communicate(timeout=COMPILE_SECONDS)[0]
-            except subprocess.TimeoutExpired:
+            except TimeoutExpired:
                 os.killpg(process.pid, signal.SIGKILL)
                 return False, f"error: the compiler was stopped after {COMPILE_SECONDS} s"
         return process.returncode == 0, said

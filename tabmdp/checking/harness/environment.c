@@ -16,15 +16,13 @@ static void call_on_dirty_stack(struct tabmdp_call *call) {
     tabmdp_call_subject(call);
 }
 
-/* Not random(), so that an agent that breaks ties with it does not change the world's luck. */
-static double uniform(void) {
-    random_state = random_state * 6364136223846793005u + 1442695040888963407u;
-    return (random_state >> 11) * 0x1p-53;
-}
+static struct tabmdp_fields world(void) { return tabmdp_fields_of(tabmdp_world); }
 
+/* Not from random(), so that an agent that breaks ties with it does not change the world's luck. */
 static unsigned successor(struct tabmdp_fields m, unsigned state, unsigned action) {
+    random_state = random_state * 6364136223846793005u + 1442695040888963407u;
     unsigned found = state;
-    double left = uniform();
+    double left = (random_state >> 11) * 0x1p-53;
     for (unsigned next = 0; next < m.numStates && left >= 0; next++)
         if (m.transitionProb[next][state][action] > 0)
             left -= m.transitionProb[found = next][state][action];
@@ -47,17 +45,12 @@ static void run_trial(struct tabmdp_fields m) {
 
 REPLACEABLE void environment_run(unsigned trials) {
     keep_output(0);
-    while (trials-- && percepts_left > 0) run_trial(tabmdp_fields_of(tabmdp_world));
+    while (trials-- && percepts_left > 0) run_trial(world());
     keep_output(1);
 }
 
 REPLACEABLE void environment_run_trial(void) { environment_run(1); }
 REPLACEABLE void environment_setup(const char *path) { (void)path; }
-REPLACEABLE void *environment_get_mdp(void) { return copy_model(tabmdp_world, 0); }
-REPLACEABLE unsigned environment_get_num_states(void) {
-    return tabmdp_fields_of(tabmdp_world).numStates;
-}
-
-REPLACEABLE unsigned environment_get_num_actions(void) {
-    return tabmdp_fields_of(tabmdp_world).numActions;
-}
+REPLACEABLE void *environment_get_mdp(void) { return read_model(0); }
+REPLACEABLE unsigned environment_get_num_states(void) { return world().numStates; }
+REPLACEABLE unsigned environment_get_num_actions(void) { return world().numActions; }

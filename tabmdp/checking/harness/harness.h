@@ -9,5 +9,6 @@
 #define REPLACEABLE __attribute__((weak))
 
 extern void *tabmdp_world; /* the job's model */
-void tabmdp_log(const char *format, ...);
+extern FILE *tabmdp_log_file;
+#define tabmdp_log(...) fprintf(tabmdp_log_file, __VA_ARGS__)
 void tabmdp_log_vectors(unsigned states, const double *utilities, const unsigned *policy);

@@ -2,16 +2,10 @@
    `job`, and reads the file `log`, in which each line is a word and some numbers. */
 
 void *tabmdp_world;
-static FILE *job, *log_file;
+FILE *tabmdp_log_file;
+static FILE *job;
 static int blocks; /* allocated and not freed */
 static char output_buffer[BUFSIZ], log_buffer[BUFSIZ]; /* so that neither counts as a leak */
-
-void tabmdp_log(const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    vfprintf(log_file, format, values);
-    va_end(values);
-}
 
 /* Ends a line of the log. */
 void tabmdp_log_vectors(unsigned states, const double *utilities, const unsigned *policy) {
@@ -22,15 +16,10 @@ void tabmdp_log_vectors(unsigned states, const double *utilities, const unsigned
 
 static char *next_word(void) {
     char word[256];
-    if (fscanf(job, "%255s", word) != 1) abort();
-    return strdup(word);
+    return fscanf(job, "%255s", word) == 1 ? strdup(word) : NULL;
 }
 
-static double next_number(void) {
-    double number;
-    if (fscanf(job, "%lf", &number) != 1) abort();
-    return number;
-}
+static double next_number(void) { return read_number(job); }
 
 /* The sanitizer calls these. It clears a small block from calloc afterwards. */
 void __sanitizer_malloc_hook(void *block, size_t size) {
@@ -77,16 +66,15 @@ static void run_job(void) {
     setvbuf(stdout, output_buffer, _IOLBF, BUFSIZ); /* what is printed before a crash counts */
     keep_output(0);
     job = fopen("job", "r");
-    log_file = fopen("log", "w");
-    setvbuf(log_file, log_buffer, _IOLBF, BUFSIZ);
+    tabmdp_log_file = fopen("log", "w");
+    setvbuf(tabmdp_log_file, log_buffer, _IOLBF, BUFSIZ);
 
     double seconds = next_number();
     limit(seconds, next_number());
     rubbish = next_number();
-    tabmdp_world = read_model(next_word());
+    world_path = next_word();
+    tabmdp_world = read_model(1);
     int is_main = strcmp(next_word(), "main") == 0, count = next_number();
-    if (is_main)
-        run_main(count);
-    else
-        while (count--) make_call(tabmdp_fields_of(tabmdp_world).numStates);
+    if (is_main) run_main(count);
+    else while (count--) make_call(world().numStates);
 }

@@ -45,24 +45,16 @@ static void keep_output(int keep) {
 }
 
 /* Debugging aids in an inner loop must not make right code run out of time. */
+#define PRINT_IF(wanted, file)                                                                     \
+    va_list values;                                                                                \
+    va_start(values, format);                                                                      \
+    int written = (wanted) ? vfprintf(file, format, values) : 0;                                   \
+    return va_end(values), written
 
-REPLACEABLE int printf(const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    int written = prints_left-- > 0 ? vfprintf(stdout, format, values) : 0;
-    va_end(values);
-    return written;
-}
-
+REPLACEABLE int printf(const char *format, ...) { PRINT_IF(prints_left-- > 0, stdout); }
 REPLACEABLE int fprintf(FILE *file, const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    int wanted = file == stdout ? prints_left-- > 0 : messages++ < MESSAGES;
-    int written = wanted ? vfprintf(file, format, values) : 0;
-    va_end(values);
-    return written;
+    PRINT_IF(file == stdout ? prints_left-- > 0 : file != stderr || messages++ < MESSAGES, file);
 }
-
 REPLACEABLE unsigned sleep(unsigned seconds) { return (void)seconds, 0; }
 REPLACEABLE int usleep(useconds_t microseconds) { return (void)microseconds, 0; }
 

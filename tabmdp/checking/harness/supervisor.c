@@ -1,6 +1,5 @@
 /* For each line on standard input, runs the file `job` in a fresh process, ends whatever that
    started, and answers with its wait status. Ends when its input does, even in mid-job. */
-#include <dirent.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
@@ -34,31 +33,15 @@ static void await_worker(pid_t worker, int seconds) {
     }
 }
 
-static pid_t parent_of(pid_t process) {
-    char path[64], line[512] = "";
-    snprintf(path, sizeof path, "/proc/%d/stat", (int)process);
-    FILE *file = fopen(path, "r");
-    if (!file) return 0;
-    char *after_name = fgets(line, sizeof line, file) ? strrchr(line, ')') : NULL;
-    fclose(file);
-    return after_name ? atoi(after_name + strlen(") S")) : 0;
-}
-
 /* On Linux, descendants that left the worker's process group have become our children. */
 static void end_strays(void) {
-    while (waitpid(-1, NULL, WNOHANG) >= 0) {
-        DIR *processes = opendir("/proc");
-        if (!processes) return;
-        for (struct dirent *entry; (entry = readdir(processes));) {
-            pid_t process = atoi(entry->d_name);
-            if (process > 0 && parent_of(process) == getpid()) kill(process, SIGKILL);
-        }
-        closedir(processes);
+    for (FILE *children; waitpid(-1, NULL, WNOHANG) >= 0; fclose(children)) {
+        if (!(children = fopen("/proc/thread-self/children", "r"))) return;
+        for (pid_t child; (child = read_number(children)) > 0;) kill(child, SIGKILL);
     }
 }
 
 int main(int count, char **words) {
-    if (count != 2) return 2;
 #ifdef __linux__
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 #endif
