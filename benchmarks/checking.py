@@ -42,7 +42,8 @@ def check(python: list[str], folders: list[Path], status: int) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         right = submission(Path(scratch, "right"))
-        faults = FAULTS[:: len(FAULTS) // CLASS][:CLASS]
+        single = [fault for fault in FAULTS if fault.style == "book" and not fault.more]
+        faults = single[:: len(single) // CLASS][:CLASS]
         wrong = [submission(Path(scratch, str(n)), fault.edit) for n, fault in enumerate(faults)]
         installed, bare = ["-m", "tabmdp"], ["-S", "-c", WITHOUT_EXTENSION]
         cases = {

@@ -15,7 +15,7 @@ def shop():
     def step(state, action):
         return [(1.0, "open" if action == "unlock" else "shut", float(state == "open"))]
 
-    return tabmdp.from_function(step, states=["shut", "open"], actions=["lock", "unlock"])
+    return tabmdp.from_function(step, start="shut", actions=["lock", "unlock"])
 
 
 def test_utilities_in_any_container():

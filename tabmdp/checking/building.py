@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .c_source import Source
-from .submission import AGENTS, KIT, PLANNERS, SUBJECTS, Submission, function_of
+from .submission import AGENTS, FUNCTIONS, KIT, PLANNERS, SUBJECTS, Submission
 from .toolchain import HARNESS, Toolchain
 from .verdicts import Failure, Missing
 
@@ -49,7 +49,7 @@ class Build:
 
     def __init__(self, tools: Toolchain, submission: Submission, subject: str, place: Path) -> None:
         self.tools, self.submission, self.subject, self.place = tools, submission, subject, place
-        self.function, self.source = function_of(subject), submission.homes_of(subject)[0]
+        self.function, self.source = FUNCTIONS[subject], submission.homes_of(subject)[0]
         self.unit = submission.unit(self.source)
         self.callees = submission.callees(subject, self.source)
         code = "".join(member.code for member in self.unit if member.path.suffix != ".h")

@@ -3,7 +3,6 @@
 import re
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from ..files import decoded
 
@@ -22,22 +21,14 @@ IDLE = "if|return|sizeof|f?printf|f?puts|perror|exit|abort|assert|s?rand(om)?|ti
 WORK = re.compile(rf"\b(?!({IDLE})\b)\w+\s*\(|\bgoto\b|\]\s*([-+*/]?=(?!=)|\+\+)")
 
 
-class Function(NamedTuple):
-    body: str
-
-    @property
-    def is_stub(self) -> bool:
-        """Whether it has no loop, stores into no array, and calls nothing that could."""
-        return not WORK.search(self.body)
+def is_stub(body: str) -> bool:
+    """Whether there is a body, and it has no loop, stores into no array and calls no helper."""
+    return bool(body) and not WORK.search(body)
 
 
 class Source:
     def __init__(self, path: Path) -> None:
-        self.path = path
-
-    @cached_property
-    def text(self) -> str:
-        return decoded(self.path.read_bytes(), errors="replace")
+        self.path, self.text = path, decoded(path.read_bytes(), errors="replace")
 
     @cached_property
     def code(self) -> str:
@@ -48,20 +39,20 @@ class Source:
         return code
 
     @cached_property
-    def blocks(self) -> list[tuple[str, Function]]:
+    def blocks(self) -> list[tuple[str, str]]:
         """Each outermost pair of braces, with the code between it and the pair before."""
         blocks, depth, opened, closed = [], 0, 0, 0
         for brace in re.finditer("[{}]", self.code):
             if brace[0] == "{":
                 opened, depth = (opened if depth else brace.start()), depth + 1
             elif depth and not (depth := depth - 1):
-                blocks.append((self.code[closed:opened], Function(self.code[opened : brace.end()])))
+                blocks.append((self.code[closed:opened], self.code[opened : brace.end()]))
                 closed = brace.end()
-        return [*blocks, (self.code[closed:], Function(""))]
+        return [*blocks, (self.code[closed:], "")]
 
     @cached_property
-    def functions(self) -> dict[str, Function]:
-        heads = ((HEAD.search(before), block) for before, block in self.blocks if block.body)
+    def functions(self) -> dict[str, str]:
+        heads = ((HEAD.search(before), block) for before, block in self.blocks if block)
         return {head[1]: block for head, block in heads if head}
 
     @cached_property

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from .agents import check_agent
 from .building import SERIOUS, TELLING, Build
+from .c_source import is_stub
 from .confinement import landlock
 from .examining import TESTS, examine, first_failure
 from .programs import check_planner
@@ -69,7 +70,7 @@ def _check(tools: Toolchain, submission: Submission, subject: str) -> Findings:
             home, *rivals = submission.homes_of(subject)
             file = submission.name_of(home)
             remarks += [f"{file} was tested, not {submission.name_of(r)}" for r in rivals]
-            if (definition := submission.definition(home, subject)) and definition.is_stub:
+            if is_stub(submission.definition(home, subject)):
                 raise Missing(f"in {file} it is only a stub, as in the course's starter")
             build = Build(tools, submission, subject, Path(place))
             alone, together = _test(build, remarks)

@@ -150,7 +150,8 @@ class Function(Candidate):
             return (mdp.actions(s) or [0])[0] if is_spare else a
 
         has_arrays, gamma = "P" in self.roles.values(), call.gamma or 1.0
-        given = call._asdict() | {"mdp": replace(mdp, gamma=gamma), "policy": list(call.policy)}
+        given: dict[str, Any] = call._asdict() | {"mdp": replace(mdp, gamma=gamma)}
+        given["policy"] = list(call.policy)
         given["utilities"] = list(call.utilities or [0.0] * mdp.num_states)
         given["theta"] = call.epsilon * (1 if call.policy else (1 - gamma) / gamma)
         given["R"] = list(map(mdp.reward, mdp.states))
@@ -171,8 +172,9 @@ class Function(Candidate):
         plans = self.subject == "policy_iteration"
         result = given["policy" if plans else "utilities"] if result is None else result
         parts = [p for p in result if isinstance(p, Sized)] if isinstance(result, tuple) else []
-        # Of utilities and a policy, in either order, the policy is the one without fractions.
+        # Of utilities and a policy, in either order, the policy has more entries that are actions.
         found = [_numbers(mdp, part, plans) for part in parts or [result]]
-        numbers = sorted(found, key=lambda part: any(x % 1 > 0 for x in part))[plans - 1]
+        found.sort(key=lambda part: sum(x not in range(mdp.num_actions) for x in part))
+        numbers = found[0 if plans else -1]
         policy = [meant(s, int(a)) if a.is_integer() else -1 for s, a in enumerate(numbers)]
         return Call([0.0 if mdp.is_wall(s) else u for s, u in enumerate(numbers)], policy)

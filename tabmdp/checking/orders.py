@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from itertools import permutations, product
-from operator import getitem
 from typing import NamedTuple, TypeVar
 
 from ..pure import MDP
@@ -27,10 +26,7 @@ def is_cat_and_mouse(mdp: MDP) -> bool:
 
 
 def likeliest(mdp: MDP, fits: Callable[[Order], list[list[int]]]) -> Order:
-    """For an order of states, `fits` counts those that are right if action i means action j.
-
-    Where actions do not matter, it is a single count.
-    """
+    """For an order of states, `fits` counts those that are right if action i means action j."""
     own = Order(mdp.states, range(mdp.num_actions))
     if not isinstance(names := mdp.state_names, Positions):
         return own
@@ -41,12 +37,13 @@ def likeliest(mdp: MDP, fits: Callable[[Order], list[list[int]]]) -> Order:
         places = list(map(sum, product(*(range(0, s * names.side, s) for s in strides))))
         counts = fits(own._replace(places=places))
         meanings = permutations(range(len(counts)))
-        actions = max(meanings, key=lambda meaning: sum(map(getitem, counts, meaning)))
+        scores = {each: sum(counts[i][j] for i, j in enumerate(each)) for each in meanings}
+        actions = max(scores, key=scores.__getitem__)
         wording = f"states by {', '.join(AXES[axis] for axis in axes)}, the last running fastest"
         wording += " (A(:) in Matlab)" * (axes == (3, 2, 1, 0))
         if actions[1:]:
             wording += f"; actions {', '.join(ACTION_NAMES[action] for action in actions)}"
-        found.append((sum(map(getitem, counts, actions)), Order(places, actions, wording)))
+        found.append((scores[actions], Order(places, actions, wording)))
         if found[-1][0] == mdp.num_states:
             break
     score, order = max(found, key=lambda pair: pair[0])

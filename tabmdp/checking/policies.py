@@ -59,20 +59,16 @@ def _judge(world: World, gamma: float, policy: Sequence[int]) -> Failure | None:
     best = {state: best_actions(world, state, truth.utilities) for state in world.deciding}
     if not (wrong := [state for state in world.deciding if policy[state] not in best[state]]):
         return None
-    if unavailable := [state for state in wrong if policy[state] not in mdp.actions(state)]:
-        state = unavailable[0]
-        steps = [f"state {state} has only the actions {vector(mdp.actions(state))}"]
-    else:
+    state = max(wrong, key=lambda s: policy[s] not in mdp.actions(s))
+    steps = [f"state {state} has only the actions {vector(mdp.actions(state))}"]
+    if policy[state] in mdp.actions(state):
         feasible = tuple(policy[s] if mdp.actions(s) else 0 for s in mdp.states)
         utilities = solved(world, gamma, feasible).utilities
         state = max(wrong, key=lambda s: policy[s] not in best_actions(world, s, utilities))
         better = max(mdp.actions(state), key=lambda a: calc_eu(mdp, state, utilities, a))
-        steps = [
-            f"the policy that was returned is worth U = {vector(utilities)}, and then:",
-            expectation(mdp, state, utilities, policy[state]),
-            expectation(mdp, state, utilities, better),
-            f"so another round would switch state {state} to action {better}",
-        ]
+        steps = [f"the policy that was returned is worth U = {vector(utilities)}, and then:"]
+        steps += [expectation(mdp, state, utilities, action) for action in (policy[state], better)]
+        steps += [f"so another round would switch state {state} to action {better}"]
     return Failure(
         "wrong answer",
         f"state {state} gets action {policy[state]}, not {' or '.join(map(str, best[state]))}",

@@ -2,7 +2,8 @@
 
 import random
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
+from importlib.resources import files
 
 from ..backends import choose
 from ..formats.lab import format_mdp
@@ -10,9 +11,10 @@ from ..pure import MDP
 from ..pure.storage.sources import Table
 from ..results.result import Result
 from ..solving import evaluate, solve
-from ..worlds import BUILT_IN
+from ..worlds import BUILT_IN, grid
 
 Choices = dict[int, dict[int, float]]  # of one state: action -> successor -> probability
+MAPS = files("tabmdp.worlds")
 
 
 class World:
@@ -28,6 +30,10 @@ class World:
         lines, states = "".join(format_mdp(self.mdp)).split("\n"), self.mdp.num_states
         for state in filter(self.mdp.is_terminal, self.mdp.states):
             lines[3 + state * states + state] = " ".join("1" * self.mdp.num_actions)
+        if self.is_labs:  # where they are those of an open cell
+            rows, picture = slice(3, 3 + states**2), (MAPS / f"{self.name}.grid").read_text("utf-8")
+            opened = grid(picture.replace("+", ".").replace("-", "."))
+            lines[rows] = "".join(format_mdp(opened)).split("\n")[rows]
         return "\n".join(lines)
 
     def policy(self, position: int) -> list[int]:
@@ -81,16 +87,11 @@ def lab_worlds() -> list[World]:
 def _world(
     name: str, states: Sequence[Choices], rewards: Sequence[float], start: int = 0, wall: int = -1
 ) -> World:
-    table = Table.of(
-        {a: [(p, successor, 0.0) for successor, p in row.items()] for a, row in choices.items()}
-        for choices in states
-    )
+    rows = ({a: [(p, to, 0.0) for to, p in row.items()] for a, row in c.items()} for c in states)
     actions = 1 + max(action for choices in states for action in choices)
     terminal = [state for state, choices in enumerate(states) if not choices and state != wall]
-    mdp = choose().build_mdp(
-        table, num_actions=actions, rewards=rewards, terminal=terminal, start=start
-    )
-    return World(name, mdp)
+    build = partial(choose().build_mdp, num_actions=actions, terminal=terminal, start=start)
+    return World(name, build(Table.of(rows), rewards=rewards))
 
 
 def _random_world(seed: int) -> World:

@@ -4,10 +4,9 @@ import os
 import re
 import threading
 from contextlib import suppress
-from itertools import chain
 from pathlib import Path
 
-from .c_source import INCLUDE, Function, Source
+from .c_source import INCLUDE, Source, is_stub
 from .unpacking import ARCHIVE, unpack
 from .verdicts import Missing
 
@@ -22,14 +21,8 @@ KIT = Path(__file__).resolve().with_name("kit")
 DRAFTS = re.compile(r"(?<![a-z])(back-?up|bak|old|draft|orig|original|copy|trash)s?(?![a-z])", re.I)
 # A header outside the file's own folder is sought by its name alone, among those handed in.
 FAR_INCLUDE = re.compile(rb'(#\s*include\s*")(?:\.\./|/|~)(?:[^"\n]*/)?')
-
-
-def function_of(subject: str) -> str:
-    return "rl_agent_action" if subject in AGENTS else subject
-
-
-def file_of(subject: str) -> str:
-    return "utilities.c" if subject.startswith("calc_") else f"{subject}.c"
+FILES = {name: "utilities.c" if name.startswith("calc_") else f"{name}.c" for name in SUBJECTS}
+FUNCTIONS = {name: "rl_agent_action" if name in AGENTS else name for name in SUBJECTS}
 
 
 class Submission:
@@ -37,9 +30,9 @@ class Submission:
         self.place, self.folder = place, place / "files"
         self.faults = unpack(handed_in, self.folder)
         files = sorted(filter(Path.is_file, self.folder.rglob("*")))
-        self.files = {path: Source(path) for path in [*files, *KIT.glob("*.h")]}
         for path in (path for path in files if path.suffix != ".o"):
             path.write_bytes(FAR_INCLUDE.sub(rb"\1", path.read_bytes()))
+        self.files = {path: Source(path) for path in [*files, *KIT.glob("*.h")]}
         self.sources = [s for path, s in self.files.items() if path.suffix.lower() == ".c"]
         self.helpers: dict[Source, Path] = {}  # each is compiled once, under the lock
         self.lock = threading.Lock()
@@ -54,33 +47,31 @@ class Submission:
             name, found = self.name_of(source), self.definition(source, subject)
             return (
                 bool(DRAFTS.search(os.path.dirname(name))),
-                found.is_stub if found else function_of(subject) not in source.code,
+                is_stub(found) if found else FUNCTIONS[subject] not in source.code,
                 near is not None and source.path.parent != near.path.parent,
-                source.path.name != file_of(subject),
+                source.path.name != FILES[subject],
                 bool(ARCHIVE.search(name.partition("/")[0])),
                 len(source.path.parts),
             )
 
         def essence(source: Source) -> str:
-            return "".join((self.definition(source, subject) or Function(source.code)).body.split())
+            return "".join((self.definition(source, subject) or source.code).split())
 
         # Of equals, the last by name: hw11 follows hw10, and final follows early.
         fitting = sorted((s for s in self.sources[::-1] if self._fits(s, subject)), key=rank)
         if not fitting:
-            raise Missing("; ".join([f"there is no {file_of(subject)}", *self.faults]))
+            raise Missing("; ".join([f"there is no {FILES[subject]}", *self.faults]))
         best = rank(fitting[0])
         if best[0] and not all(rank(source)[0] for source in self.sources):
             raise Missing(f"{self.name_of(fitting[0])} seems a draft; to test it, give its folder")
         rivals = {essence(s): s for s in fitting[::-1] if rank(s) == best and not best[1]}
         homes = [fitting[0], *(s for s in rivals.values() if s is not fitting[0])]
         if len({home.path.parent for home in homes}) > 2:
-            names = ", ".join(self.name_of(home) for home in homes[:3])
-            raise Missing(f"{names} differ; give their folders one by one")
+            raise Missing(f"{', '.join(map(self.name_of, homes[:3]))} differ; give each folder")
         return homes
 
-    def definition(self, source: Source, subject: str) -> Function | None:
-        name = function_of(subject)
-        return next((s.functions[name] for s in self.unit(source) if name in s.functions), None)
+    def definition(self, source: Source, subject: str) -> str:
+        return "".join(member.functions.get(FUNCTIONS[subject], "") for member in self.unit(source))
 
     def header_folders(self, source: Source) -> list[Path]:
         return list(dict.fromkeys(path.parent for path in [source.path, *self.files]))
@@ -102,8 +93,7 @@ class Submission:
         for name in CALLEES.get(subject, ()):
             with suppress(Missing):
                 defined = (home := self.homes_of(name, near=user)[0]).functions
-                stubs = [n for n in STAND_INS if n in defined and defined[n].is_stub]
-                if name in defined and not stubs:
+                if name in defined and not any(is_stub(defined.get(n, "")) for n in STAND_INS):
                     found[name] = home
         return found if subject != "adp" or "policy_evaluation" in found else {}
 
@@ -114,11 +104,12 @@ class Submission:
         own.sort(key=lambda s: (s.path.stem not in headers, s.path.parent != user.path.parent))
         objects = (p for p in self.files if p.suffix == ".o" and p.stem in headers)
         supplied = (p for p in objects if p.with_suffix(".c") not in self.files)
-        return next(chain(own, (p for p in supplied if symbol.encode() in p.read_bytes())), None)
+        defining = (path for path in supplied if symbol.encode() in path.read_bytes())
+        return own[0] if own else next(defining, None)
 
     def _fits(self, source: Source, subject: str) -> bool:
         name = source.path.name.lower()
-        if name == file_of(subject):  # even if it is too broken to be read
+        if name == FILES[subject]:  # even if it is too broken to be read
             return True
         is_named = subject not in AGENTS or re.search(AGENT_FILES[subject], name)
-        return bool(is_named) and function_of(subject) in source.functions
+        return bool(is_named) and FUNCTIONS[subject] in source.functions

@@ -132,39 +132,37 @@ FAULTS = {
 
 def _hints(candidate: Candidate, failed: Task) -> list[str]:
     """The known fault that gives this very answer to that task, and to every other small one."""
-    answers = []
+    seen = []
     worlds = [world for world in small_worlds() if world.name not in OWN_SETTINGS]
     for task in [failed, *(task for world in worlds for task in _tasks(candidate, world))]:
         if (outcome := candidate.call(task.world, [task.call])).trouble:
             return []
-        answers.append((task, outcome.answers[0].utilities))
-    if all(task.is_same(answer, task.call.utilities) for task, answer in answers):
+        seen.append((task, outcome.answers[0].utilities))
+    if all(task.is_same(answer, task.call.utilities) for task, answer in seen):
         return ["utilities is never changed: the loop never runs, or its result is not copied in"]
     caps = dict.fromkeys(map(int, re.findall(r"(?<![\w.])[1-9]\d{1,4}(?![\w.])", candidate.code)))
     capped = {f"it gives up after {cap:,} sweeps; only delta may stop it": cap for cap in caps}
     variants = FAULTS | {hint: Variant(cap=cap) for hint, cap in list(capped.items())[:5]}
     return sole(
         hint
-        for hint, variant in variants.items()
-        if all(any(t.is_same(answer, a) for a in _answers(t, variant)) for t, answer in answers)
+        for (hint, fault), in_place, start in product(variants.items(), (False, True), range(3))
+        if all(any(t.is_same(u, a) for a in _answers(t, fault, in_place, start)) for t, u in seen)
     )
 
 
-def _answers(task: Task, variant: Variant) -> Iterator[Sequence[float]]:
-    """What the variant returns, in place or not, from any usual start, with either vector."""
+def _answers(task: Task, variant: Variant, in_place: bool, start: int) -> Iterator[Sequence[float]]:
+    """What the variant returns, with either vector. It starts from U, the rewards or zeros."""
     mdp, gamma = task.world.mdp, task.call.gamma
-    starts = task.call.utilities, list(map(mdp.reward, mdp.states)), [0.0] * mdp.num_states
-    for in_place, newer in product((False, True), starts):
-        for sweep in range(1, (variant.cap or 400) + 2):
-            older, newer = newer, list(newer)
-            known = newer if in_place else older
-            for s in mdp.states:
-                reward, eu = mdp.reward(s), task.best(s, known, variant.choices(task, s))
-                newer[s] = variant.backup(reward, gamma, eu)
-                if not mdp.actions(s):
-                    newer[s] = variant.ending(reward, gamma, known[s])
-            delta = max(variant.measures(newer[s] - older[s]) for s in variant.watches(task.world))
-            if (is_over := delta <= variant.threshold(task)) or 0 < variant.cap <= sweep:
-                yield from (newer, older)
-            if is_over:
-                break
+    newer = (task.call.utilities, list(map(mdp.reward, mdp.states)), [0.0] * mdp.num_states)[start]
+    for sweep in range(1, (variant.cap or 400) + 2):
+        older, newer = newer, list(newer)
+        known = newer if in_place else older
+        for s in mdp.states:
+            future = task.best(s, known, variant.choices(task, s)) if mdp.actions(s) else known[s]
+            step = variant.backup if mdp.actions(s) else variant.ending
+            newer[s] = step(mdp.reward(s), gamma, future)
+        delta = max(variant.measures(newer[s] - older[s]) for s in variant.watches(task.world))
+        if (is_over := delta <= variant.threshold(task)) or 0 < variant.cap <= sweep:
+            yield from (newer, older)
+        if is_over:
+            break

@@ -1,9 +1,8 @@
 /* The seam between the harness and the function under test, its subject.
 
-   With TABMDP_CALL defined, this follows the student's file in one translation
-   unit. So it sees that year's struct, reaches static functions, and converts arguments as the
-   student's prototype asks, while the harness is compiled once for all folders. It must be valid
-   in every dialect of C, and its names must not meet the student's macros. */
+   With TABMDP_CALL defined, this follows the student's file in one translation unit. So it sees
+   that year's struct, reaches static functions, and converts arguments as the student's prototype
+   asks. It must be valid in every dialect of C, and its names must not meet the student's macros. */
 
 /* As in `#define rewards p_mdp->rewards`. */
 #undef numStates
@@ -60,14 +59,8 @@ struct tabmdp_fields tabmdp_fields_of(const void *t_model) {
     return t_fields;
 }
 
-void tabmdp_mark_terminal(void *t_model, unsigned t_state) {
-    ((mdp *)t_model)->terminal[t_state] = 1;
-}
-
-int tabmdp_is_terminal(const void *t_model, unsigned t_state) {
-    return ((const mdp *)t_model)->terminal[t_state] != 0;
-}
-
+void tabmdp_mark_terminal(void *t_m, unsigned t_s) { ((mdp *)t_m)->terminal[t_s] = 1; }
+int tabmdp_is_terminal(const void *t_m, unsigned t_s) { return !!((mdp *)t_m)->terminal[t_s]; }
 void tabmdp_call_subject(struct tabmdp_call *t_call) { TABMDP_CALL; }
 
 void tabmdp_call_main(int t_count, char **t_words) {
