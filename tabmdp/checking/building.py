@@ -88,7 +88,8 @@ class Build:
         """But not those on another subject, or on the course's main."""
         others = "|".join(["tabmdp_main", "process_args", *SUBJECTS])
         own = re.sub(rf"In function '({others})'.*?(?=In function '|\Z)", "", self.said, flags=re.S)
-        return self._lines(own, rf"\.c:\d+:(?!.*'bzero').*\[-W({kinds})\]")
+        ours = "'bzero'|function does not return"  # come of our dialect, and of renaming main
+        return self._lines(own, rf"\.c:\d+:(?!.*({ours})).*\[-W({kinds})\]")
 
     def certain_faults(self) -> list[str]:
         """What is wrong in the file whatever else is, and spoils all other evidence."""
@@ -114,7 +115,6 @@ class Build:
         if any(re.search(r"(\b(double|void)\s+|^)calc_m?eu", m.code, re.M) for m in unit):
             lines.append("#define TABMDP_DECLARES_UTILITIES")
         lines += [f'#include "{source.path}"', *seam, ""]
-        wrapper.parent.mkdir(exist_ok=True)
         wrapper.write_text("\n".join(lines), errors="surrogateescape")
 
         headers = [f"-idirafter{folder}" for folder in self.submission.header_folders(source)]

@@ -92,9 +92,9 @@ def _test(build: Build, remarks: list[str]) -> tuple[Failure | None, Failure | N
     if build.callees:  # one that does not build has a verdict of its own
         with suppress(Failure, Missing), started(build, build.with_own_callees(), []) as program:
             # A caller may lean on a habit of its callee. If that is a fault, it is the callee's.
-            own = alone and examine(program, test)
-            if alone and (not own or build.is_swapped("policy_evaluation")):
-                alone = own
+            is_swapped = build.is_swapped("policy_evaluation")  # which the stand-in misreads
+            if alone and alone.world and (is_swapped or not test(program, alone.world)):
+                alone = own if not (own := examine(program, test)) or is_swapped else alone
                 remarks += ["it is right with this folder's functions, not the lab's"] * (not own)
             if not alone or alone.scope == "edge":
                 worlds = lab_worlds()[: None if build.subject in AGENTS else 1]

@@ -69,13 +69,9 @@ def _judge(world: World, gamma: float, policy: Sequence[int]) -> Failure | None:
         steps = [f"the policy that was returned is worth U = {vector(utilities)}, and then:"]
         steps += [expectation(mdp, state, utilities, action) for action in (policy[state], better)]
         steps += [f"so another round would switch state {state} to action {better}"]
-    return Failure(
-        "wrong answer",
-        f"state {state} gets action {policy[state]}, not {' or '.join(map(str, best[state]))}",
-        expected=_shown(world, truth.policy) + ", or a tied action",
-        actual=_shown(world, policy),
-        steps=steps,
-    )
+    summary = f"state {state} gets action {policy[state]}, not {' or '.join(map(str, best[state]))}"
+    expected, actual = f"{_shown(world, truth.policy)}, or a tied action", _shown(world, policy)
+    return Failure("wrong answer", summary, expected=expected, actual=actual, steps=steps)
 
 
 def _hints(candidate: Candidate, world: World, start: Sequence[int], gamma: float) -> list[str]:
@@ -93,6 +89,8 @@ def _hints(candidate: Candidate, world: World, start: Sequence[int], gamma: floa
     simple = next(world for world in small_worlds() if world.name == "two-ways")
     ends = [ending(simple, [0, 0], 0.9), ending(simple, [1, 0], 0.9)]
     ends += [] if "spins" in ends else [ending(world, start, gamma)]
+    if set(ends) == {"stays"}:
+        ends += [ending(other, other.policy(0), 0.9) for other in small_worlds()]
     fits = {
         "the loop's test is inverted: it goes on only while the policy is unchanged":
             ends == ["early", "spins"],

@@ -56,7 +56,7 @@ FAULTS = {
         "late count": "the counts are raised after the probabilities are computed from them",
         "flat count": "outcome_freq is set to 1, not raised by 1",
         "inverse": "the ratio is upside down: P is outcome_freq / state_action_freq",
-        "undivided": "the count itself is stored; divide it by state_action_freq",
+        "undivided": "P is the count itself: it is not divided, or state_action_freq stays at 1",
         "transposed": "transitionProb is indexed [next][state][action]",
         "transposed count": "outcome_freq is indexed [state][prevState][prevAction]",
         "from 1": "the loop over outcomes leaves out state 0",

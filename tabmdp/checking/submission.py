@@ -29,6 +29,7 @@ class Submission:
     def __init__(self, handed_in: Path, place: Path) -> None:
         self.place, self.folder = place, place / "files"
         self.faults = unpack(handed_in, self.folder)
+        (place / "helpers").mkdir()
         files = sorted(filter(Path.is_file, self.folder.rglob("*")))
         for path in (path for path in files if path.suffix != ".o"):
             path.write_bytes(FAR_INCLUDE.sub(rb"\1", path.read_bytes()))

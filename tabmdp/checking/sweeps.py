@@ -16,6 +16,7 @@ SETTINGS = ((0.9, 1e-3), (0.5, 1e-6), (0.96, 0.01), (0.1, 1e-3))  # gamma and ep
 OWN_SETTINGS = {"endless": [(0.9995, 1e-3)], "16x4": [(0.995, 0.01)]}
 OWN_SETTINGS["4x3"] = [(0.9, 1e-3), (0.999, 1e-3), (0.99, 1e-4)]
 NO_GAMMA = "gamma was left out of the update"
+ENDLESS = "it ends only if U is right from the start: delta is not reset, or U' is not copied to U"
 
 
 class Task(NamedTuple):
@@ -64,9 +65,12 @@ def _tasks(candidate: Candidate, world: World) -> Iterator[Task]:
 
 def _judge(candidate: Candidate, task: Task) -> Failure | None:
     world, mdp, gamma = task.world, task.world.mdp, task.call.gamma
-    if (outcome := candidate.call(world, [task.call])).trouble:
-        return outcome.trouble
     truth = solved(world, gamma, tuple(task.call.policy)).utilities
+    if failure := (outcome := candidate.call(world, [task.call])).trouble:
+        if failure.kind == "hang" and task.call.policy and world.name == "one-step":
+            settled = [task.call._replace(utilities=truth)]
+            failure.diagnose = lambda: [ENDLESS] * (not candidate.call(world, settled).trouble)
+        return failure
     actual = [u if s in world.open else 0.0 for s, u in enumerate(outcome.answers[0].utilities)]
     # A sweep that changes U by δ started within δ/(1−γ) of the truth, in place or not.
     delta = max(task.threshold, task.call.epsilon * (1 - gamma) / gamma, candidate.threshold)
@@ -82,14 +86,11 @@ def _judge(candidate: Candidate, task: Task) -> Failure | None:
         f"{number(mdp.reward(s) + gamma * future[s])}, but U[{s}] is {number(actual[s])}",
         f"the sweeps may stop only when no state changes by more than {task.threshold:.2g}",
     ]
-    return Failure(
-        "wrong answer",
-        f"U[{wrong[0]}] is {number(actual[wrong[0]])}, not {number(truth[wrong[0]])}",
-        expected=f"{task.shown(truth)}, each to within {allowed:.2g}",
-        actual=task.shown(actual),
-        steps=steps,
-        diagnose=None if world.is_labs else lambda: _hints(candidate, task),
-    )
+    summary = f"U[{wrong[0]}] is {number(actual[wrong[0]])}, not {number(truth[wrong[0]])}"
+    failure = Failure("wrong answer", summary, actual=task.shown(actual), steps=steps)
+    failure.expected = f"{task.shown(truth)}, each to within {allowed:.2g}"
+    failure.diagnose = None if world.is_labs else lambda: _hints(candidate, task)
+    return failure
 
 
 class Variant(NamedTuple):
@@ -108,8 +109,9 @@ FAULTS = {
     NO_GAMMA: Variant(backup=lambda r, gamma, eu: r + eu),
     "gamma discounts the reward too": Variant(backup=lambda r, gamma, eu: gamma * (r + eu)),
     "the reward was left out of the update": Variant(backup=lambda r, gamma, eu: gamma * eu),
+    "each utility is just its state's reward": Variant(backup=lambda r, gamma, eu: r),
     INTEGERS: Variant(backup=lambda r, g, eu: whole(r + g * eu), ending=lambda r, g, u: whole(r)),
-    "it always stops after one sweep; the pseudocode's `until` is the opposite of `while`":
+    "it always stops after one sweep; look at delta and at the loop's test":
         Variant(threshold=lambda task: math.inf),
     "the terminals' changes are left out of delta":
         Variant(watches=lambda w: [s for s in w.mdp.states if not w.mdp.is_terminal(s)]),
@@ -139,7 +141,7 @@ def _hints(candidate: Candidate, failed: Task) -> list[str]:
             return []
         seen.append((task, outcome.answers[0].utilities))
     if all(task.is_same(answer, task.call.utilities) for task, answer in seen):
-        return ["utilities is never changed: the loop never runs, or its result is not copied in"]
+        return ["utilities is never changed: the loop ends at once, or U' is not copied in"]
     caps = dict.fromkeys(map(int, re.findall(r"(?<![\w.])[1-9]\d{1,4}(?![\w.])", candidate.code)))
     capped = {f"it gives up after {cap:,} sweeps; only delta may stop it": cap for cap in caps}
     variants = FAULTS | {hint: Variant(cap=cap) for hint, cap in list(capped.items())[:5]}
