@@ -277,6 +277,7 @@ def test_a_terminals_q_must_be_stored_even_if_the_updates_are_right(tmp_path):
     [
         ("int broken = ;", "compile error at value_iteration.c:10"),
         ("{", "compile error"),
+        ('dprintf(open("log", 1), "%99s\\nanswer oops\\n", ""); exit(1);', "with status 1"),
         ("calc_ue();", "nothing defines calc_ue"),
         ("*(volatile int *)0 = 1;", "crash at value_iteration.c:10: it followed a null"),
         ("free(updated);", "crash at value_iteration.c:12: it used memory after freeing"),

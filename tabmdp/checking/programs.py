@@ -66,7 +66,7 @@ def _run_main(program: Program, world: World) -> Failure | None:
             return None
         failure.world, failure.call = world, " ".join(argv)
         failures.append(failure)
-    if plans:  # an unset policy is the cause if the same rubbish anywhere else does no harm
+    if plans and failures[0].kind == "crash":  # does rubbish in the policy alone do the same?
         junk = program.rubbish * 0x01010101
         unset = [a if s in world.deciding else junk for s, a in enumerate(world.policy(0))]
         calls = [Call(policy=p, epsilon=EPSILON, gamma=gamma) for p in (world.policy(0), unset)]

@@ -25,7 +25,12 @@ SANITIZER_OPTIONS = (
     ":detect_stack_use_after_return=0:allocator_may_return_null=1:verify_asan_link_order=0"
     ":malloc_fill_byte=0:max_malloc_fill_size=1048576:quarantine_size_mb=16"
 )
-LOGGED = re.compile(r"misuse .*|[a-z]+( [-+.,=\w]+)*$")
+# The log is written from within the student's process, so only well-formed lines are believed.
+NUMERAL = r"-?(\d+(\.\d+)?(e[-+]\d+)?|nan|inf)"
+LOGGED = re.compile(
+    rf"(misuse .*|leak|terminal|(percept|action) \d+|answer {NUMERAL} \d+( {NUMERAL})+"
+    rf"|evaluation( {NUMERAL}){{3,}}|model( \d+(,\d+,\d+)?={NUMERAL})*)$"
+)
 MEMORY_FAULTS = {
     "heap-buffer-overflow": "it went outside a block from malloc",
     "stack-buffer-overflow": "it went outside a local variable or array",

@@ -16,7 +16,6 @@ SETTINGS = ((0.9, 1e-3), (0.5, 1e-6), (0.96, 0.01), (0.1, 1e-3))  # gamma and ep
 OWN_SETTINGS = {"endless": [(0.9995, 1e-3)], "16x4": [(0.995, 0.01)]}
 OWN_SETTINGS["4x3"] = [(0.9, 1e-3), (0.999, 1e-3), (0.99, 1e-4)]
 NO_GAMMA = "gamma was left out of the update"
-ENDLESS = "it ends only if U is right from the start: delta is not reset, or U' is not copied to U"
 
 
 class Task(NamedTuple):
@@ -66,11 +65,8 @@ def _tasks(candidate: Candidate, world: World) -> Iterator[Task]:
 def _judge(candidate: Candidate, task: Task) -> Failure | None:
     world, mdp, gamma = task.world, task.world.mdp, task.call.gamma
     truth = solved(world, gamma, tuple(task.call.policy)).utilities
-    if failure := (outcome := candidate.call(world, [task.call])).trouble:
-        if failure.kind == "hang" and task.call.policy and world.name == "one-step":
-            settled = [task.call._replace(utilities=truth)]
-            failure.diagnose = lambda: [ENDLESS] * (not candidate.call(world, settled).trouble)
-        return failure
+    if (outcome := candidate.call(world, [task.call])).trouble:
+        return outcome.trouble
     actual = [u if s in world.open else 0.0 for s, u in enumerate(outcome.answers[0].utilities)]
     # A sweep that changes U by δ started within δ/(1−γ) of the truth, in place or not.
     delta = max(task.threshold, task.call.epsilon * (1 - gamma) / gamma, candidate.threshold)
