@@ -107,8 +107,7 @@ FAULTS = {
     "the reward was left out of the update": Variant(backup=lambda r, gamma, eu: gamma * eu),
     "each utility is just its state's reward": Variant(backup=lambda r, gamma, eu: r),
     INTEGERS: Variant(backup=lambda r, g, eu: whole(r + g * eu), ending=lambda r, g, u: whole(r)),
-    "it always stops after one sweep; look at delta and at the loop's test":
-        Variant(threshold=lambda task: math.inf),
+    "it always stops after one sweep": Variant(threshold=lambda task: math.inf),
     "the terminals' changes are left out of delta":
         Variant(watches=lambda w: [s for s in w.mdp.states if not w.mdp.is_terminal(s)]),
     "delta is the last state's change, not the largest":
