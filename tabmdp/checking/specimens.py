@@ -2,7 +2,8 @@
 
 import random
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
+from importlib.resources import files
 
 from ..backends import choose
 from ..formats.lab import format_mdp
@@ -10,12 +11,10 @@ from ..pure import MDP
 from ..pure.storage.sources import Table
 from ..results.result import Result
 from ..solving import evaluate, solve
-from ..worlds import BUILT_IN
+from ..worlds import BUILT_IN, grid
 
 Choices = dict[int, dict[int, float]]  # of one state: action -> successor -> probability
-
-RANDOM_WORLDS = 6
-EXACT = 1e-9
+MAPS = files("tabmdp.worlds")
 
 
 class World:
@@ -31,6 +30,10 @@ class World:
         lines, states = "".join(format_mdp(self.mdp)).split("\n"), self.mdp.num_states
         for state in filter(self.mdp.is_terminal, self.mdp.states):
             lines[3 + state * states + state] = " ".join("1" * self.mdp.num_actions)
+        if self.is_labs:  # where they are those of an open cell
+            rows, picture = slice(3, 3 + states**2), (MAPS / f"{self.name}.grid").read_text("utf-8")
+            opened = grid(picture.replace("+", ".").replace("-", "."))
+            lines[rows] = "".join(format_mdp(opened)).split("\n")[rows]
         return "\n".join(lines)
 
     def policy(self, position: int) -> list[int]:
@@ -40,18 +43,13 @@ class World:
 
 
 @cache
-def optimum(world: World, gamma: float) -> Result:
-    return solve(world.mdp, gamma, EXACT)
-
-
-@cache
-def worth(world: World, policy: tuple[int, ...], gamma: float) -> list[float]:
-    return evaluate(world.mdp, policy, gamma, EXACT).utilities
+def solved(world: World, gamma: float, policy: tuple[int, ...] = ()) -> Result:
+    return evaluate(world.mdp, policy, gamma, 1e-9) if policy else solve(world.mdp, gamma, 1e-9)
 
 
 @cache
 def all_worlds() -> list[World]:
-    """From each state but a wall, every policy ends a trial, except on the lab's worlds."""
+    """From each state but a wall, every policy ends a trial, except on the lab's and one."""
     onwards: Choices = {0: {1: 1.0}}
     lingering: Choices = {0: {0: 0.875, 1: 0.125}}
     corridor: list[Choices] = [{0: {4: 1.0}, 1: {s + 1 if s < 3 else 5: 1.0}} for s in range(4)]
@@ -62,6 +60,8 @@ def all_worlds() -> list[World]:
         # Convergence is slow, upwards and then downwards.
         _world("slow-gain", [lingering, {}], [0.75, 2.5]),
         _world("slow-loss", [lingering, {}], [-1.5, -4.25]),
+        # Like 16x4's sealed cell, it takes thousands of sweeps at a high gamma.
+        _world("endless", [{0: {0: 1.0}}, {}], [-0.75, 2.5]),
         _world("two-ways", [{0: {0: 0.5, 1: 0.5}, 1: {1: 1.0}}, {}], [-1.5, 10.25]),
         # An action is not its position in the list, and the unavailable one would be best.
         _world("no-action-0", [{1: {1: 1.0}, 2: {0: 0.5, 1: 0.5}}, {}], [-1.5, -4.25]),
@@ -71,24 +71,27 @@ def all_worlds() -> list[World]:
         # Walking on beats leaving, but policy iteration finds that out one state per round.
         _world("corridor", [*corridor, {}, {}], [-0.25] * 4 + [1.5, 20.5]),
     ]
-    generated = [_random_world(seed) for seed in range(RANDOM_WORLDS)]
+    generated = [_random_world(seed) for seed in range(6)]
     labs = [World(name, BUILT_IN[name]()) for name in ("4x3", "16x4")]
     return sorted(designed + generated + labs, key=lambda world: world.mdp.num_states)
+
+
+def small_worlds() -> list[World]:
+    return [world for world in all_worlds() if not world.is_labs]
+
+
+def lab_worlds() -> list[World]:
+    return [world for world in all_worlds() if world.is_labs]
 
 
 def _world(
     name: str, states: Sequence[Choices], rewards: Sequence[float], start: int = 0, wall: int = -1
 ) -> World:
-    table = Table.of(
-        {a: [(p, successor, 0.0) for successor, p in row.items()] for a, row in choices.items()}
-        for choices in states
-    )
+    rows = ({a: [(p, to, 0.0) for to, p in row.items()] for a, row in c.items()} for c in states)
     actions = 1 + max(action for choices in states for action in choices)
     terminal = [state for state, choices in enumerate(states) if not choices and state != wall]
-    mdp = choose().build_mdp(
-        table, num_actions=actions, rewards=rewards, terminal=terminal, start=start
-    )
-    return World(name, mdp)
+    build = partial(choose().build_mdp, num_actions=actions, terminal=terminal, start=start)
+    return World(name, build(Table.of(rows), rewards=rewards))
 
 
 def _random_world(seed: int) -> World:
@@ -104,7 +107,5 @@ def _random_world(seed: int) -> World:
             states[state][action] = dict(zip([ahead, *others], chances, strict=True))
     first = states[path[0]]
     first[rng.choice(range(3))] = first[max(first)]
-    rewards = [
-        quarters / 4 for quarters in rng.sample(range(-24, 0 if seed % 2 else 24), len(states))
-    ]
+    rewards = [q / 4 for q in rng.sample(range(-24, 0 if seed % 2 else 24), len(states))]
     return _world(f"random-{seed}", states, rewards, start=path[0], wall=wall)

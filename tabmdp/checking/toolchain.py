@@ -4,93 +4,86 @@ import os
 import shlex
 import shutil
 import signal
-import subprocess
 import sys
 import threading
 from collections.abc import Sequence
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, STDOUT, TimeoutExpired
 
 from ..pure import ModelError
+from .confinement import start
 
-HARNESS = Path(__file__).with_name("harness")
-PARTS = {
-    "core": ("supervisor.c", "job.c", "limits.c"),
-    "world": ("models.c", "environment.c"),
-    "stand_ins": ("stand_ins.c",),
-}
+HARNESS = Path(__file__).resolve().with_name("harness")
+PARTS = {"core": "supervisor.c", "stand_ins": "stand_ins.c"}
 COMPILE_SECONDS = 30
-# So that a broken file cannot make the compiler fill the memory or the disk. Not every system
-# has both limits.
+# So that a broken file cannot make the compiler fill the memory or the disk.
 LIMITED = 'ulimit -v 4000000 2>&-; ulimit -f 200000 2>&-; exec "$@"'
-
-SANITIZER = ["-fsanitize=address"]
-SECTIONS = ["-ffunction-sections"]  # the linker drops what is unused, and needs nothing for it
 # Old objects may not be relocatable, and old sanitizers fail at some random addresses.
 LINKING = ["-Wl,-dead_strip"] if sys.platform == "darwin" else ["-Wl,--gc-sections", "-no-pie"]
 
 
 class Toolchain:
-    def __init__(self, scratch: Path) -> None:
-        self.scratch = scratch
+    """What it makes in a folder may draw on that folder's parent, which holds one submission."""
+
+    def __init__(self, scratch: Path, is_confined: bool) -> None:
+        self.scratch, self.is_confined = scratch / "harness" / "parts", is_confined
+        self.scratch.mkdir(parents=True)
         self.compiler = _find_compiler()
-        self.sanitizer = SANITIZER if self._builds_programs(SANITIZER) is None else []
-        if not self.sanitizer and (complaint := self._builds_programs([])) is not None:
-            raise ModelError(f"{shlex.join(self.compiler)} cannot build a program: {complaint}")
+        # A compiler outside the system's folders keeps its parts beside its bin.
+        files = [Path(path).resolve() for path in map(shutil.which, self.compiler) if path]
+        homes = [f.parents[1] for f in files if f.parent.name == "bin"]
+        self.installed = files + [h for h in homes if not Path.home().is_relative_to(h)]
+        (source := self.scratch / "probe.c").write_text("int main(void) { return 0; }\n")
+        for self.sanitizer in ["-fsanitize=address"], []:
+            ok, said = self.link([source], probe := self.scratch / "probe")
+            if ok and (ran := self._finish([probe], self.scratch))[0]:
+                break
+        else:
+            said = (ran[1] if ok else said) + "\nFor trusted code, try --unconfined." * is_confined
+            raise ModelError(f"{self.compiler[0]} builds no program: {said}")
         self.abandoned = threading.Event()  # once set, running programs are ended
         self._locks = {part: threading.Lock() for part in PARTS}
 
     def part(self, name: str) -> Path:
         """An object of the harness."""
-        source, built = self.scratch / f"{name}.c", self.scratch / f"{name}.o"
+        source = self.scratch / f"{name}.c"
         with self._locks[name]:
-            if not built.exists():
-                source.write_text("".join(f'#include "{HARNESS / file}"\n' for file in PARTS[name]))
-                ok, said = self.compile(source, built, ["-std=gnu11", "-w"])
-                if not ok:
-                    raise ModelError(f"the checker's own C does not compile here:\n{said}")
-        return built
+            if not source.with_suffix(".o").exists():
+                source.write_text(f'#include "{HARNESS / PARTS[name]}"\n')
+                if not (done := self.compile(source, ["-std=gnu11", "-w"], name != "core"))[0]:
+                    raise ModelError(f"the checker's own C does not compile here:\n{done[1]}")
+        return source.with_suffix(".o")
 
-    def compile(
-        self, source: Path, built: Path, flags: Sequence[str], watched: bool = True
-    ) -> tuple[bool, str]:
-        """Whether it worked, and what the compiler said."""
-        debugging = ["-g1", *self.sanitizer * watched]
-        return self._run("-c", "-pipe", *SECTIONS, *debugging, *flags, source, "-o", built)
+    def compile(self, source: Path, flags: Sequence[str], watched: bool) -> tuple[bool, str]:
+        """Whether it worked, and what the compiler said. The linker drops unused functions."""
+        flags = ["-c", "-pipe", "-ffunction-sections", "-g1", *self.sanitizer * watched, *flags]
+        return self._make(source.with_suffix(".o"), *flags, source)
 
     def link(self, objects: Sequence[Path], program: Path) -> tuple[bool, str]:
-        return self._run(*self.sanitizer, *LINKING, *objects, "-lm", "-o", program)
+        return self._make(program, *self.sanitizer, *LINKING, *objects, "-lm")
 
-    def _builds_programs(self, flags: Sequence[str]) -> str | None:
-        """None if it does; otherwise why not."""
-        source, program = self.scratch / "probe.c", self.scratch / "probe"
-        source.write_text("int main(void) { return 0; }\n")
-        ok, said = self._run(*flags, *LINKING, source, "-o", program)
-        if ok:
-            ok, said = self._finish([program], {"ASAN_OPTIONS": "detect_leaks=0"})
-        return None if ok else said.strip()
+    def readable(self, *more: Path) -> list[Path] | None:
+        return [*self.installed, *more] if self.is_confined else None
 
-    def _run(self, *arguments: str | Path) -> tuple[bool, str]:
-        command = ["/bin/sh", "-c", LIMITED, "sh", *self.compiler, *arguments]
-        return self._finish(command, {**os.environ, "LC_ALL": "C", "TMPDIR": str(self.scratch)})
+    def _make(self, made: Path, *arguments: str | Path) -> tuple[bool, str]:
+        command = ["/bin/sh", "-c", LIMITED, "sh", *self.compiler, *arguments, "-o", made]
+        return self._finish(command, made.parent)
 
-    def _finish(self, command: Sequence[str | Path], variables: dict[str, str]) -> tuple[bool, str]:
+    def _finish(self, command: Sequence[str | Path], place: Path) -> tuple[bool, str]:
+        variables = {"LC_ALL": "C", "CCACHE_DISABLE": "1", "ASAN_OPTIONS": "detect_leaks=0"}
+        variables = {**os.environ, **variables, "TMPDIR": str(place)}
+        readable = self.readable(HARNESS.parent, self.scratch, place.parent)
+        streams = {"stdin": DEVNULL, "stdout": PIPE, "stderr": STDOUT, "errors": "replace"}
         try:
-            process = subprocess.Popen(
-                command,
-                cwd=self.scratch,
-                env=variables,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                errors="replace",
-                start_new_session=True,
+            process = start(
+                list(map(str, command)), place, readable, True, env=variables, **streams
             )
         except OSError as fault:
             return False, f"{fault}; set TMPDIR to a folder in which programs may run"
         with process:
             try:
                 said = process.communicate(timeout=COMPILE_SECONDS)[0]
-            except subprocess.TimeoutExpired:
+            except TimeoutExpired:
                 os.killpg(process.pid, signal.SIGKILL)
                 return False, f"error: the compiler was stopped after {COMPILE_SECONDS} s"
         return process.returncode == 0, said
@@ -101,6 +94,5 @@ def _find_compiler() -> list[str]:
     for command in [wanted] if wanted else [["cc"], ["gcc"], ["clang"]]:
         if path := shutil.which(command[0]):
             return [os.path.abspath(path), *command[1:]]
-    if wanted:
-        raise ModelError(f"CC is {wanted[0]}, but there is no such C compiler")
-    raise ModelError("checking C needs a C compiler: install gcc or clang, or set CC")
+    cause = f"CC is {wanted[0]}, but there is no such C compiler" if wanted else "found no compiler"
+    raise ModelError(f"{cause}; to check C, install gcc or clang, or set CC")

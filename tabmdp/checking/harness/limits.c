@@ -1,20 +1,11 @@
 /* Limits on a job's time, memory and output. */
-#include <fcntl.h>
-#include <signal.h>
-#include <stdarg.h>
-#include <stdlib.h>
-#include <sys/resource.h>
-#include <sys/time.h>
-#include <unistd.h>
-
-#include "harness.h"
 
 #define TICK_MICROSECONDS 10000
 #define FILE_BYTES (1 << 20)
 #define MESSAGES 200
+#define PRINTS 20000
 
-static long ticks_left, most_megabytes;
-static int keeping_output, messages;
+static long ticks_left, most_megabytes, prints_left, messages;
 
 /* A sanitizer needs terabytes of address space, so it is the memory in use that we watch. */
 static void tick(int signal_number) {
@@ -32,7 +23,7 @@ static void tick(int signal_number) {
 
 static void cap(int resource, rlim_t most) { setrlimit(resource, &(struct rlimit){most, most}); }
 
-void tabmdp_limit(double seconds, long megabytes) {
+static void limit(double seconds, long megabytes) {
     ticks_left = seconds * 1e6 / TICK_MICROSECONDS;
     most_megabytes = megabytes;
     cap(RLIMIT_CORE, 0);
@@ -44,34 +35,28 @@ void tabmdp_limit(double seconds, long megabytes) {
     setitimer(ITIMER_PROF, &(struct itimerval){often, often}, NULL);
 }
 
-/* Only what an agent's main prints after its last trial is kept. */
-void tabmdp_keep_output(int keep) {
+/* Only what main prints is kept, and of an agent's only what follows its last trial. */
+static void keep_output(int keep) {
     fflush(stdout);
     int file = open(keep ? "output" : "/dev/null", O_WRONLY | O_CREAT | O_TRUNC, 0600);
     dup2(file, STDOUT_FILENO);
     close(file);
-    keeping_output = keep;
+    prints_left = keep ? PRINTS : 0;
 }
 
 /* Debugging aids in an inner loop must not make right code run out of time. */
+#define PRINT_IF(wanted, file)                                                                     \
+    va_list values;                                                                                \
+    va_start(values, format);                                                                      \
+    int written = (wanted) ? vfprintf(file, format, values) : 0;                                   \
+    return va_end(values), written
 
-REPLACEABLE int printf(const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    int written = keeping_output ? vfprintf(stdout, format, values) : 0;
-    va_end(values);
-    return written;
-}
-
+REPLACEABLE int printf(const char *format, ...) { PRINT_IF(prints_left-- > 0, stdout); }
 REPLACEABLE int fprintf(FILE *file, const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    int wanted = keeping_output || (file != stdout && messages++ < MESSAGES);
-    int written = wanted ? vfprintf(file, format, values) : 0;
-    va_end(values);
-    return written;
+    PRINT_IF(file == stdout ? prints_left-- > 0 : file != stderr || messages++ < MESSAGES, file);
 }
-
 REPLACEABLE unsigned sleep(unsigned seconds) { return (void)seconds, 0; }
-
 REPLACEABLE int usleep(useconds_t microseconds) { return (void)microseconds, 0; }
+
+/* A program that seeds from the clock gets the same verdict every time. */
+REPLACEABLE time_t time(time_t *now) { return now ? (*now = 1) : 1; }
