@@ -5,7 +5,9 @@ Importing this package fails, with the remedy, where the C extension is missing 
 
 from ..pure import MDP, ModelError, Schedule
 from .agents import (
+    ActiveADPAgent,
     DirectEstimationAgent,
+    DynaQAgent,
     PassiveADPAgent,
     PassiveTDAgent,
     QLearningAgent,
@@ -25,7 +27,9 @@ from .simulation import Simulator, run_trials, trials_can_end
 
 __all__ = [
     "MDP",
+    "ActiveADPAgent",
     "DirectEstimationAgent",
+    "DynaQAgent",
     "ModelError",
     "PassiveADPAgent",
     "PassiveTDAgent",

@@ -5,23 +5,21 @@ import threading
 from array import array
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import astuple
 from typing import Any
 
-from ..pure.guards.checks import (
-    check_epsilon,
-    check_exploration,
-    check_gamma,
-    check_percept,
-    check_rate,
-)
+from ..pure.exploration import Exploration
+from ..pure.guards.checks import check_epsilon, check_gamma, check_percept
 from ..pure.guards.counting import TALLY_CODES, Tally
+from ..pure.guards.planners import check_optimism, check_planning_steps, refuse_free_loops
+from ..pure.guards.rates import check_exploration, check_rate
 from ..pure.guards.seen import Seen
 from ..pure.learned_model import LearnedModel
 from ..pure.model import MDP
 from ..pure.schedule import AVERAGING, BOOK_RATE, Rate
+from ..pure.storage.drawing import Drawable
 from .binding import Bound, pointer, to_list
 from .native import Pointer, ffi, lib, run
+from .rates import schedule_fields
 
 
 class NativeAgent:
@@ -45,7 +43,7 @@ class NativeAgent:
     def end_trial(self) -> None:
         """A trial was cut off: the next one's start is not the outcome of its last move."""
         with self._exclusive() as agent:
-            self._kind.end_trial(agent)
+            run(self._kind.end_trial, agent)
 
     @contextmanager
     def _exclusive(self) -> Iterator[Pointer]:
@@ -61,7 +59,7 @@ def _free(agent: Pointer) -> None:
     lib.tm_release(ffi.addressof(agent, "memory"), ffi.NULL)
 
 
-class Estimating(NativeAgent):
+class Estimating(NativeAgent, Drawable):
     @property
     def visits(self) -> list[int]:
         with self._exclusive():
@@ -138,7 +136,8 @@ class Averaging(Passive, Estimating):
         self.gamma, self.alpha = check_gamma(gamma), check_rate("learning_rate", learning_rate)
         model = Bound(mdp)
         tables = {"U": model.new("d"), "N_s": model.new("q")}
-        super().__init__(model, policy, gamma=self.gamma, alpha=astuple(self.alpha), **tables)
+        alpha = schedule_fields(self.alpha)
+        super().__init__(model, policy, gamma=self.gamma, alpha=alpha, **tables)
 
 
 class PassiveTDAgent(Averaging):
@@ -168,26 +167,15 @@ class Active(Estimating):
 
     passive = False
 
-    def __init__(
-        self,
-        mdp: MDP,
-        *,
-        gamma: float,
-        learning_rate: Rate = BOOK_RATE,
-        epsilon: Rate | None = None,
-        attempts: int = 0,
-        optimism: float = math.inf,
-        seed: int = 0,
-        draw_ties: bool = True,
-    ) -> None:
-        self.gamma, self.alpha = check_gamma(gamma), check_rate("learning_rate", learning_rate)
-        how, model = check_exploration(epsilon, attempts, optimism, seed, draw_ties), Bound(mdp)
+    def __init__(self, mdp: MDP, gamma: float, how: Exploration, **fields: Any) -> None:
+        self.gamma, model = gamma, Bound(mdp)
         generator, rows = {"state": how.generator.state}, model.struct.num_rows
+        epsilon = schedule_fields(how.epsilon)
         super().__init__(
             model,
-            gamma=self.gamma,
-            alpha=astuple(self.alpha),
-            exploration=(how.R_plus, how.N_e, astuple(how.epsilon), generator, how.draw_ties),
+            **fields,
+            gamma=gamma,
+            exploration=(how.R_plus, how.N_e, epsilon, generator, how.draw_ties),
             U=model.new("d"),
             Q=ffi.new("double[]", rows),
             N_sa=ffi.new("int64_t[]", rows),
@@ -196,14 +184,18 @@ class Active(Estimating):
     @property
     def q_values(self) -> list[dict[int, float]]:
         """For each state, the value of each available action."""
-        with self._exclusive():
-            values = iter(to_list(self._fields["Q"]))
+        values = iter(self.q_in_turn())
         return [{action: next(values) for action in self.mdp.actions(s)} for s in self.mdp.states]
 
     @property
     def policy(self) -> list[int]:
         """In each state the first action tied for the best value; 0 where there is none."""
         return to_list(self._best_values())
+
+    def q_in_turn(self) -> Sequence[float]:
+        """A copy of `q_values` in one flat list."""
+        with self._exclusive():
+            return array("d", ffi.buffer(self._fields["Q"])[:])
 
     def seen(self) -> Seen:
         self._best_values()
@@ -216,13 +208,79 @@ class Active(Estimating):
         return policy
 
 
-class QLearningAgent(Active):
+class ModelFree(Active):
+    def __init__(
+        self,
+        mdp: MDP,
+        *,
+        gamma: float,
+        learning_rate: Rate = BOOK_RATE,
+        epsilon: Rate | None = None,
+        attempts: int = 0,
+        optimism: float = math.inf,
+        seed: int = 0,
+        draw_ties: bool = True,
+    ) -> None:
+        gamma, self.alpha = check_gamma(gamma), check_rate("learning_rate", learning_rate)
+        how = check_exploration(epsilon, attempts, optimism, seed, draw_ties)
+        super().__init__(mdp, gamma, how, alpha=schedule_fields(self.alpha))
+
+
+class QLearningAgent(ModelFree):
     """Q(s,a) ← Q(s,a) + α(N_sa)·(r + γ·max_a′ Q(s′,a′) − Q(s,a))."""
 
     _kind = lib.tm_q_learning
 
 
-class SarsaAgent(Active):
+class SarsaAgent(ModelFree):
     """Q(s,a) ← Q(s,a) + α(N_sa)·(r + γ·Q(s′,a′) − Q(s,a)),  for the a′ that it really takes."""
 
     _kind = lib.tm_sarsa
+
+
+class DynaQAgent(Active):
+    """Q-learning from each real move, and then from `planning_steps` imagined ones."""
+
+    _kind = lib.tm_dyna_q
+
+    def __init__(
+        self,
+        mdp: MDP,
+        *,
+        gamma: float,
+        planning_steps: int = 5,
+        learning_rate: Rate = BOOK_RATE,
+        epsilon: Rate | None = None,
+        attempts: int = 0,
+        optimism: float = math.inf,
+        seed: int = 0,
+        draw_ties: bool = True,
+    ) -> None:
+        gamma, self.alpha = check_gamma(gamma), check_rate("learning_rate", learning_rate)
+        how = check_exploration(epsilon, attempts, optimism, seed, draw_ties)
+        steps = check_planning_steps(planning_steps, 0)
+        super().__init__(mdp, gamma, how, alpha=schedule_fields(self.alpha), planning_steps=steps)
+
+
+class ActiveADPAgent(Active):
+    """Learns a model, and after each move sweeps it `planning_steps` times, with optimism."""
+
+    _kind = lib.tm_active_adp
+
+    def __init__(
+        self,
+        mdp: MDP,
+        *,
+        gamma: float,
+        planning_steps: int = 10,
+        epsilon: Rate | None = None,
+        attempts: int = 5,
+        optimism: float | None = None,
+        seed: int = 0,
+        draw_ties: bool = True,
+    ) -> None:
+        optimism = check_optimism(mdp, gamma := check_gamma(gamma), optimism)
+        how = check_exploration(epsilon, attempts, optimism, seed, draw_ties)
+        if gamma == 1:
+            refuse_free_loops(mdp, Bound(mdp).fates())
+        super().__init__(mdp, gamma, how, planning_steps=check_planning_steps(planning_steps, 1))

@@ -38,6 +38,8 @@ def run_trials(
 class Simulator:
     """`run_trials` in instalments: each `run` draws on from where the last one ended.
 
+    `reward` is the undiscounted sum of all the rewards so far.
+
     Ctrl-C reaches only the main thread. To end a run in another, set the byte in `stop`.
     """
 
@@ -54,6 +56,7 @@ class Simulator:
         self._stream, self._model = generator_struct(seeded(seed)), Bound(mdp)
         max_steps = None if max_steps is None else check_count("max_steps", max_steps)
         plan = plan_adversary(mdp, agent, adversary_utilities, policy_evaluation, policy_iteration)
+        self.reward = 0.0
         self._runner: NativeAgent | pure.Simulator
         if isinstance(agent, NativeAgent) and _runs_in_c(agent, self._model):
             self._runner, self._rules = agent, Rules(self._model, max_steps, plan, stop)
@@ -67,11 +70,15 @@ class Simulator:
     def run(self, trials: int) -> int:
         """Run so many more trials. Returns the moves made."""
         if isinstance(self._runner, pure.Simulator):
-            return self._runner.run(trials)
+            self._runner.reward = self.reward
+            moves, self.reward = self._runner.run(trials), self._runner.reward
+            return moves
         trials, model, rules = check_count("trials", trials), self._model, self._rules
         with self._runner._exclusive() as agent:
             given = model.struct, agent, trials, rules.struct, self._stream
-            return int(run(self._runner._kind.run_trials, *given))
+            agent.earned = self.reward
+            moves, self.reward = int(run(self._runner._kind.run_trials, *given)), agent.earned
+        return moves
 
 
 def trials_can_end(mdp: MDP, policy: Sequence[int] | None, adversary: Sequence[float]) -> bool:

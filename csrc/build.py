@@ -13,6 +13,7 @@ ffi = FFI()
 ffi.cdef(interface["declarations"]())
 ffi.cdef("""
     #define TM_INTERFACE ...
+    extern "Python" double tm_call_rate(void *function, int64_t n);
     extern "Python" int tm_interrupted(void);
     extern "Python" int tm_ask(void *question, double delta);
     extern "Python" int tm_exchange(void *context, double *vector);

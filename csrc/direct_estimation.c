@@ -10,7 +10,7 @@ typedef struct {
     } percepts[];
 } trial;
 
-static void end_trial(tm_agent *self) {
+static void end_trial(tm_agent *self, tm_call *call) {
     trial *so_far = self->grown;
     if (!so_far || !so_far->length) return;
     const struct percept *later = &so_far->percepts[so_far->length - 1];
@@ -18,7 +18,7 @@ static void end_trial(tm_agent *self) {
         int32_t s = later[-1].s;
         to_go = later[-1].r + later->paid + self->gamma * to_go;
         self->N_s[s]++;
-        U[s] += tm_rate(&self->alpha, self->N_s[s]) * (to_go - U[s]);
+        U[s] += tm_rate(&self->alpha, self->N_s[s], call) * (to_go - U[s]);
     }
     so_far->length = 0;
 }
@@ -40,7 +40,7 @@ TM_INLINE int32_t act(tm_agent *self, int32_t s_new, double r_new, double paid, 
     if (!so_far) return tm_fail(call, TM_NO_MEMORY), 0;
     if (self->visits[s_new] == 1) self->U[s_new] = r_new;
     so_far->percepts[so_far->length++] = (struct percept){s_new, r_new, paid};
-    if (self->world->terminal[s_new]) end_trial(self);
+    if (self->world->terminal[s_new]) end_trial(self, call);
     return self->pi[s_new];
 }
 

@@ -43,11 +43,12 @@ TM_INLINE int32_t tm_best_row(const tm_agent *self, int32_t s, int64_t N_e, tm_g
 }
 
 /* The row of argmax f(Q[s, a], N_sa[s, a]), or with probability epsilon any; -1 if there is none. */
-TM_INLINE int32_t tm_argmax_f(tm_agent *self, int32_t s) {
+TM_INLINE int32_t tm_argmax_f(tm_agent *self, int32_t s, tm_call *call) {
     tm_exploration *how = &self->exploration;
     int32_t first = self->world->first_row[s], count = self->world->first_row[s + 1] - first;
     if (!count) return -1;
-    if (how->epsilon.first && tm_below_rate(tm_random(&how->generator), &how->epsilon, self->visits[s]))
+    if (how->epsilon.first &&
+        tm_below_rate(tm_random(&how->generator), &how->epsilon, self->visits[s], call))
         return first + tm_choice(&how->generator, count);
     return tm_best_row(self, s, how->N_e, &how->generator);
 }

@@ -8,7 +8,7 @@ TM_INLINE int32_t act(tm_agent *self, int32_t s_new, double r_new, double paid, 
     if (self->visits[s_new] == 1) U[s_new] = r_new; /* s' is new */
     if (s >= 0) {
         self->N_s[s]++;
-        U[s] += tm_rate(&self->alpha, self->N_s[s]) * (r + paid + gamma * U[s_new] - U[s]);
+        U[s] += tm_rate(&self->alpha, self->N_s[s], call) * (r + paid + gamma * U[s_new] - U[s]);
     }
     self->s = self->world->terminal[s_new] ? -1 : s_new;
     self->r = r_new;

@@ -133,6 +133,10 @@ void tm_greedy_policy(const tm_mdp *mdp, const double *U, double gamma, int32_t 
 void tm_backward_induction(const tm_mdp *mdp, double gamma, int64_t horizon, double *utilities,
                            int32_t *policies, tm_call *call);
 
+/* `U` and `gains` are [state], and the result `Q` [row]. */
+void tm_q_values(const tm_mdp *mdp, const double *U, double gamma, const double *gains, double *Q,
+                 tm_call *call);
+
 /* ---- guards/fates.c and undiscounted.c: what gamma = 1 needs ---- */
 
 typedef enum { TM_FINITE, TM_RESTING, TM_LOSING, TM_GAINING, TM_UNDECIDED } tm_fate;

@@ -23,7 +23,16 @@ bool tm_trials_can_end(const tm_mdp *mdp, const int32_t *policy, const tm_trials
 /* ---- The agents, a file each ---- */
 
 typedef struct {
+    int64_t n; /* 0 in a free slot */
+    double rate;
+} tm_answer;
+
+typedef struct {
     double first, scale, power;
+    void *function;                           /* a function of n in Python instead, or NULL */
+    double (*ask)(void *function, int64_t n); /* negative if it failed */
+    tm_answer *answers;                       /* [n & last_slot] its latest ones */
+    int64_t last_slot;
 } tm_schedule;
 
 typedef struct {
@@ -42,13 +51,13 @@ typedef int32_t (*tm_act)(tm_agent *self, int32_t s_new, double r_new, double pa
 /* What TM_DEFINE_AGENT makes of an agent's file. `run_trials` returns the moves made. */
 typedef struct {
     tm_act act;
-    void (*end_trial)(tm_agent *self);
+    void (*end_trial)(tm_agent *self, tm_call *call);
     int64_t (*run_trials)(const tm_mdp *mdp, tm_agent *self, int64_t trials, const tm_trials *rules,
                           tm_generator *generator, tm_call *call);
 } tm_agent_kind;
 
 extern const tm_agent_kind tm_passive_adp, tm_passive_td, tm_direct_estimation, tm_q_learning,
-    tm_sarsa, tm_counter;
+    tm_sarsa, tm_dyna_q, tm_active_adp, tm_counter;
 
 /* The caller fills in what the agent's kind uses. The tables begin as zeros, and `s` as -1. */
 struct tm_agent {
@@ -57,6 +66,8 @@ struct tm_agent {
     double gamma, epsilon;
     tm_schedule alpha;
     tm_exploration exploration;
+    int32_t planning_steps;
+    double earned;       /* the sum of the rewards perceived, for the simulator */
     int64_t *visits;     /* [state] this one included */
     double *U;           /* [state]; beside Q it holds the figure's Q[s, None] */
     double *Q;           /* [row] */

@@ -7,7 +7,8 @@ Read `model` and `utilities` (as in "expected utility") first, and then any algo
     policy_iteration     AIMA Figure 17.7       direct_estimation    AIMA Section 21.2.1
     greedy_policy        AIMA Equation 17.4     q_learning           AIMA Figure 21.8
     backward_induction   a finite horizon       sarsa                AIMA Section 21.3.2
-    simulator            the environment
+    q_values             one step ahead         active_adp           AIMA Equation 21.5
+    simulator            the environment        dyna_q               Sutton and Barto, 8.2
 
 "AIMA" is Russell and Norvig, *Artificial Intelligence: A Modern Approach*, 3rd edition. The book
 has no rewards on actions and no adversary: to follow it, read r(s,a) and `paid` as 0, and ρ as 1.
@@ -19,7 +20,9 @@ arguments, choose a start at γ = 1, and pass a `watch` that ends a loop if roun
 
 from .errors import ModelError
 from .guards.agents import (
+    ActiveADPAgent,
     DirectEstimationAgent,
+    DynaQAgent,
     PassiveADPAgent,
     PassiveTDAgent,
     QLearningAgent,
@@ -42,7 +45,9 @@ from .schedule import Schedule
 
 __all__ = [
     "MDP",
+    "ActiveADPAgent",
     "DirectEstimationAgent",
+    "DynaQAgent",
     "ModelError",
     "PassiveADPAgent",
     "PassiveTDAgent",

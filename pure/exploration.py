@@ -1,19 +1,18 @@
 """How an active agent chooses: by the book's exploration function, ε-greedily, or both."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from . import ties
 from .randomness import SplitMix64
-from .schedule import Schedule
 
 
 @dataclass
 class Exploration:
     R_plus: float  # what an action is taken to be worth ...
     N_e: int  # ... until it has been tried this often
-    epsilon: Schedule  # the chance of a random action, by how often the state has been met
+    epsilon: Callable[[int], float] | None  # the chance of a random action on a state's nth visit
     generator: SplitMix64
     draw_ties: bool
     N_s: Counter[int] = field(default_factory=Counter)
@@ -25,7 +24,7 @@ class Exploration:
     def argmax(self, s: int, values: Mapping[int, float]) -> int:
         """One of the best actions; but with probability ε, any action."""
         self.N_s[s] += 1
-        if self.epsilon.first and self.generator.random() < self.epsilon(self.N_s[s]):
+        if self.epsilon and self.generator.random() < self.epsilon(self.N_s[s]):
             return self.generator.choice(list(values))
         best = self.best(values)
         return self.generator.choice(best) if len(best) > 1 else best[0]

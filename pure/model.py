@@ -45,8 +45,9 @@ class MDP(Drawable):
     names: Names = UNNAMED
     rho: float = 1.0  # how often chance, and not an adversary, picks the successor
     gamma: float | None = None  # the world's usual discount, if it has one
-    shape: tuple[int, ...] | None = None  # of a board: (columns, rows) for a grid
+    shape: tuple[int, ...] | None = None  # of a board, slowest axis first: a grid's is columns
     added_end: bool = False  # whether the builder added the last state, for moves that terminate
+    landmarks: str = ""  # for pictures, a letter for each cell: H is a hole, G a goal, C a cliff
 
     @property
     def num_states(self) -> int:

@@ -1,6 +1,7 @@
 """Rates that fall with experience: the learning rate α(n), and the chance ε(n) of exploring."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Real
 
@@ -30,7 +31,7 @@ class Schedule:
         return float(self.first * (self.scale / (self.scale - 1 + n)) ** self.power)
 
 
-Rate = float | Schedule  # a number is a constant rate
+Rate = float | Callable[[int], float]  # a constant, a Schedule, or any other function of n
 
 BOOK_RATE = Schedule()
 AVERAGING = Schedule(scale=1)

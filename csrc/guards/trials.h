@@ -38,12 +38,13 @@ TM_INLINE int32_t tm_row_taken(const tm_mdp *mdp, int32_t state, int32_t action,
 }
 
 /* An `end_trial` for the agents that remember only their last move. */
-static inline void tm_forget_move(tm_agent *self) { self->s = -1; }
+static inline void tm_forget_move(tm_agent *self, tm_call *call) { self->s = -1; }
 
 /* Defines the tm_agent_kind `name`. A local copy of the usual generator stays in a register. */
 #define TM_DEFINE_AGENT(name, act, end_trial) \
     TM_INLINE int32_t visit(tm_agent *self, int32_t state, double reward, double paid, tm_call *call) { \
         self->visits[state]++; \
+        self->earned += reward + paid; \
         return act(self, state, reward, paid, call); \
     } \
     TM_INLINE int64_t run_with(tm_generator *generator, const tm_mdp *mdp, tm_agent *self, \
@@ -53,7 +54,7 @@ static inline void tm_forget_move(tm_agent *self) { self->s = -1; }
         for (; trials > 0 && !tm_must_stop(rules, call); trials--) { \
             int32_t start = tm_draw_start(rules, generator); \
             moves += tm_run_trial(mdp, visit, self, start, generator, rules, recent, call); \
-            end_trial(self); \
+            end_trial(self, call); \
         } \
         return moves; \
     } \

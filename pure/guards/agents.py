@@ -4,24 +4,22 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from .. import direct_estimation, passive_adp, passive_td, q_learning, sarsa
+from .. import active_adp, direct_estimation, dyna_q, passive_adp, passive_td, q_learning, sarsa
 from ..exploration import Exploration
 from ..model import MDP
 from ..schedule import AVERAGING, BOOK_RATE, Rate
+from ..storage.drawing import Drawable
 from . import undiscounted
-from .checks import (
-    check_epsilon,
-    check_exploration,
-    check_gamma,
-    check_percept,
-    check_policy,
-    check_rate,
-)
+from .checks import check_epsilon, check_gamma, check_percept, check_policy
+from .fates import fates
+from .graph import moves_of
+from .planners import check_optimism, check_planning_steps, refuse_free_loops
+from .rates import check_exploration, check_rate
 from .seen import Seen
 from .stalls import SweepWatch
 
 
-class Guarded:
+class Guarded(Drawable):
     """Comes before a figure's class among the bases, to check each percept and count the visits."""
 
     def __init__(self, mdp: MDP, *settings: Any) -> None:
@@ -98,6 +96,25 @@ class Active(Guarded):
     Q: list[dict[int, float]]
     exploration: Exploration
 
+    @property
+    def q_values(self) -> list[dict[int, float]]:
+        """For each state, the value of each available action."""
+        return [values if self.mdp.actions(state) else {} for state, values in enumerate(self.Q)]
+
+    @property
+    def policy(self) -> list[int]:
+        """In each state the first action tied for the best value; 0 where there is none."""
+        return [self.exploration.best(values)[0] for values in self.Q]
+
+    def q_in_turn(self) -> Sequence[float]:
+        """A copy of `q_values` in one flat list."""
+        return [q for values in self.q_values for q in values.values()]
+
+    def _estimates(self) -> Iterable[float]:
+        return (max(values.values()) for values in self.Q)
+
+
+class ModelFree(Active):
     def __init__(
         self,
         mdp: MDP,
@@ -111,27 +128,56 @@ class Active(Guarded):
         draw_ties: bool = True,
     ) -> None:
         rates = check_gamma(gamma), check_rate("learning_rate", learning_rate)
-        super().__init__(
-            mdp, *rates, check_exploration(epsilon, attempts, optimism, seed, draw_ties)
-        )
-
-    @property
-    def q_values(self) -> list[dict[int, float]]:
-        """For each state, the value of each available action."""
-        return [values if self.mdp.actions(state) else {} for state, values in enumerate(self.Q)]
-
-    @property
-    def policy(self) -> list[int]:
-        """In each state the first action tied for the best value; 0 where there is none."""
-        return [self.exploration.best(values)[0] for values in self.Q]
-
-    def _estimates(self) -> Iterable[float]:
-        return (max(values.values()) for values in self.Q)
+        how = check_exploration(epsilon, attempts, optimism, seed, draw_ties)
+        super().__init__(mdp, *rates, how)
 
 
-class QLearningAgent(Active, q_learning.QLearningAgent):
+class QLearningAgent(ModelFree, q_learning.QLearningAgent):
     """Q(s,a) ← Q(s,a) + α(N_sa)·(r + γ·max_a′ Q(s′,a′) − Q(s,a))."""
 
 
-class SarsaAgent(Active, sarsa.SarsaAgent):
+class SarsaAgent(ModelFree, sarsa.SarsaAgent):
     """Q(s,a) ← Q(s,a) + α(N_sa)·(r + γ·Q(s′,a′) − Q(s,a)),  for the a′ that it really takes."""
+
+
+class DynaQAgent(Active, dyna_q.DynaQAgent):
+    """Q-learning from each real move, and then from `planning_steps` imagined ones."""
+
+    def __init__(
+        self,
+        mdp: MDP,
+        *,
+        gamma: float,
+        planning_steps: int = 5,
+        learning_rate: Rate = BOOK_RATE,
+        epsilon: Rate | None = None,
+        attempts: int = 0,
+        optimism: float = math.inf,
+        seed: int = 0,
+        draw_ties: bool = True,
+    ) -> None:
+        rates = check_gamma(gamma), check_rate("learning_rate", learning_rate)
+        how = check_exploration(epsilon, attempts, optimism, seed, draw_ties)
+        super().__init__(mdp, *rates, check_planning_steps(planning_steps, 0), how)
+
+
+class ActiveADPAgent(Active, active_adp.ActiveADPAgent):
+    """Learns a model, and after each move sweeps it `planning_steps` times, with optimism."""
+
+    def __init__(
+        self,
+        mdp: MDP,
+        *,
+        gamma: float,
+        planning_steps: int = 10,
+        epsilon: Rate | None = None,
+        attempts: int = 5,
+        optimism: float | None = None,
+        seed: int = 0,
+        draw_ties: bool = True,
+    ) -> None:
+        optimism = check_optimism(mdp, gamma := check_gamma(gamma), optimism)
+        how = check_exploration(epsilon, attempts, optimism, seed, draw_ties)
+        if gamma == 1:
+            refuse_free_loops(mdp, fates(mdp, moves_of(mdp)))
+        super().__init__(mdp, gamma, check_planning_steps(planning_steps, 1), how)

@@ -6,10 +6,7 @@ from numbers import Integral, Real
 from typing import Any, TypeGuard, TypeVar, cast
 
 from ..errors import ModelError
-from ..exploration import Exploration
 from ..model import MDP
-from ..randomness import SplitMix64
-from ..schedule import FADING, Rate, Schedule
 from .stalls import rounding_level
 
 Function = TypeVar("Function")
@@ -44,26 +41,6 @@ def check_function(name: str, function: Function | None) -> Function | None:
     if function is not None and not callable(function):
         raise ModelError(f"{name} must be a function, not {function!r:.40}")
     return function
-
-
-def check_rate(name: str, rate: Rate) -> Schedule:
-    if isinstance(rate, Schedule):
-        return rate
-    if not 0 <= check_finite(name, rate) <= 1:
-        raise ModelError(f"{name} must be a number from 0 to 1, or a Schedule, not {rate!r}")
-    return Schedule(rate, power=0)
-
-
-def check_exploration(
-    epsilon: Rate | None, attempts: int, optimism: float, seed: int, draw_ties: bool
-) -> Exploration:
-    """Without `epsilon` it fades, or is 0 if `attempts` asks for the exploration function."""
-    attempts = check_count("attempts", attempts)
-    optimism = math.inf if optimism == math.inf else check_finite("optimism", optimism)
-    usual = 0.0 if attempts else FADING
-    chance = check_rate("epsilon", usual if epsilon is None else epsilon)
-    generator = SplitMix64(seed).split()  # the simulator may have the same seed
-    return Exploration(optimism, attempts, chance, generator, bool(draw_ties))
 
 
 def check_state(mdp: MDP, state: object) -> int:

@@ -34,6 +34,8 @@ def run_trials(
 class Simulator:
     """`run_trials` in instalments: each `run` draws on from where the last one ended.
 
+    `reward` is the undiscounted sum of all the rewards so far.
+
     Ctrl-C reaches only the main thread. To end a run in another, set the byte in `stop`.
     """
 
@@ -55,6 +57,7 @@ class Simulator:
         chances, self.starts = zip(*mdp.starts(), strict=True)
         self.thresholds = list(accumulate(chances[:-1]))  # where each later start's share begins
         self.stop = stop or bytearray(1)
+        self.reward = 0.0
 
     def run(self, trials: int) -> int:
         """Run so many more trials. Returns the moves made."""
@@ -67,11 +70,15 @@ class Simulator:
         start = self.starts[bisect_right(self.thresholds, draw)]
         try:
             return run_trial(
-                self.mdp, self.agent, start, self.generator, self.adversary, self._is_over
+                self.mdp, self._act, start, self.generator, self.adversary, self._is_over
             )
         finally:
             if hasattr(self.agent, "end_trial"):  # a plain function is an agent too
                 self.agent.end_trial()
+
+    def _act(self, state: int, reward: float, step_reward: float) -> int:
+        self.reward += reward + step_reward
+        return self.agent(state, reward, step_reward)
 
     def _is_over(self, moves: int) -> bool:
         if self.stop[0]:

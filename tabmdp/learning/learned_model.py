@@ -37,9 +37,8 @@ def full_model(tally: Tally, world: MDP, policy: Sequence[int], gamma: float) ->
         terminal=never_left(tally, tally.states),
         start={state: n / trials for state, n in zip(tally.states, tally.starts, strict=True) if n},
     )
-    return replace(
-        model, names=world.names, shape=world.shape, gamma=gamma, added_end=world.added_end
-    )
+    model = replace(model, names=world.names, shape=world.shape, landmarks=world.landmarks)
+    return replace(model, gamma=gamma, added_end=world.added_end)
 
 
 def utilities_of(

@@ -10,6 +10,7 @@ from ..pure.guards.checks import check_state
 from ..pure.ties import best_actions
 from . import base
 from .named import ByName
+from .q_values import QValues, looking_ahead
 
 
 @dataclass(frozen=True)
@@ -37,9 +38,14 @@ class AverageResult(base.BaseResult):
         return best_actions(self.mdp, check_state(self.mdp, state), self._bias, 1.0)
 
     @cached_property
+    def q_values(self) -> QValues:
+        """[state][action], relative like the bias, which is the best of a state's."""
+        return looking_ahead(self.mdp, self._bias, None, self.backend, [self.gain] * len(self.bias))
+
+    @cached_property
     def by_name(self) -> ByName:
         """As for `solve`, with the bias as the utility."""
-        return ByName(self.mdp, self._bias, self._policy, self.optimal_actions)
+        return ByName(self.mdp, self._bias, self._policy, self.optimal_actions, self.q_values)
 
     def fields(self) -> dict[str, Any]:
         bias, bound = base.value_field(self.mdp, self._bias), base.strict(self.error_bound)

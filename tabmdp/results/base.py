@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from ..pure import MDP
@@ -23,6 +23,7 @@ class Scene(NamedTuple):
     actions: Callable[[int], list[int]]  # to show in a state
     caption: str
     error_bound: float = 0.0
+    q_values: Sequence[Mapping[int, float]] | None = None  # to draw in place of the values
 
 
 class BaseResult(Drawable, ABC):

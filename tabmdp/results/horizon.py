@@ -11,6 +11,7 @@ from ..pure.guards.checks import check_count, check_state
 from ..pure.ties import best_actions
 from . import base
 from .named import ByName
+from .q_values import QValues, looking_ahead
 
 
 @dataclass(frozen=True)
@@ -43,11 +44,16 @@ class HorizonResult(base.BaseResult):
         return best_actions(self.mdp, check_state(self.mdp, state), later, self.gamma)
 
     @cached_property
+    def q_values(self) -> list[QValues]:
+        """[stage][state][action]."""
+        return [looking_ahead(self.mdp, U, self.gamma, self.backend) for U in self._utilities[1:]]
+
+    @cached_property
     def by_name(self) -> list[ByName]:
         """`by_name[stage][name]`, as for `solve`."""
         return [
-            ByName(self.mdp, self._utilities[stage], policy, partial(self.optimal_actions, stage))
-            for stage, policy in enumerate(self._policy)
+            ByName(self.mdp, self._utilities[t], policy, partial(self.optimal_actions, t), q)
+            for t, (policy, q) in enumerate(zip(self._policy, self.q_values, strict=True))
         ]
 
     def fields(self) -> dict[str, Any]:

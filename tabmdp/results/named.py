@@ -33,6 +33,12 @@ class Answer(Sequence[Any]):
         names = action_names(self._table.mdp)
         return [names[action] for action in self._table.optimal_actions(self._state)]
 
+    @property
+    def q_values(self) -> dict[Hashable, float]:
+        """What each available action is worth."""
+        names = action_names(self._table.mdp)
+        return {names[action]: q for action, q in self._table.q_values[self._state].items()}
+
     def __len__(self) -> int:
         return len(FIELDS)
 
@@ -63,9 +69,10 @@ class ByName(Mapping[Any, Answer]):
         utilities: Sequence[float],
         policy: Sequence[int],
         optimal_actions: Callable[[int], list[int]],
+        q_values: Sequence[Mapping[int, float]],
     ) -> None:
         self.mdp, self.utilities, self.policy = mdp, utilities, policy
-        self.optimal_actions = optimal_actions
+        self.optimal_actions, self.q_values = optimal_actions, q_values
 
     def __getitem__(self, name: Any) -> Answer:
         if name not in self._numbers:

@@ -10,6 +10,7 @@ from ..pure.guards.checks import check_state
 from . import base
 from .named import ByName
 from .optimal import OptimalActions
+from .q_values import QValues, looking_ahead
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,14 @@ class Result(base.BaseResult):
         return self._optimal_actions(check_state(self.mdp, state))
 
     @cached_property
+    def q_values(self) -> QValues:
+        """[state][action]: the utility of taking that action once, and then the policy's."""
+        return looking_ahead(self.mdp, self._utilities, self.gamma, self.backend)
+
+    @cached_property
     def by_name(self) -> ByName:
         """`by_name[(3, "low")].action`, `.utility` and `.optimal_actions`, never by number."""
-        return ByName(self.mdp, self._utilities, self._policy, self.optimal_actions)
+        return ByName(self.mdp, self._utilities, self._policy, self.optimal_actions, self.q_values)
 
     def fields(self) -> dict[str, Any]:
         return {
