@@ -18,6 +18,8 @@ SLIPS = {UP: (LEFT, RIGHT), DOWN: (LEFT, RIGHT), LEFT: (UP, DOWN), RIGHT: (UP, D
 DEFAULTS = {"noise": 0.2, "step_reward": -0.04, "+": 1.0, "-": -1.0}
 WORDS = {"noise": "noise", "stepreward": "step_reward", "gamma": "gamma", "discount": "gamma"}
 OPEN, WALL, START = ".#S"
+NUMBER = re.compile(r"[-+−]?(\d+([.,/]\d+)?|\.\d+)([eE][-+]?\d+)?")
+STAND_INS = range(0xF0000, 0x110000)  # characters for private use, one for each number on a map
 
 
 def grid(
@@ -28,6 +30,7 @@ def grid(
 ) -> MDP:
     """A grid world from a map: `.` open, `#` wall, `S` start, `+` and `-` terminals worth ±1.
 
+    A number between spaces, such as `+1` or `-100`, is a terminal with that reward.
     A move slips to each side with probability `noise / 2` (0.2 in all), and a blocked move stays.
     Every cell but the terminals pays `step_reward` (-0.04). `terminal_rewards` revalues `+` and
     `-` or adds other symbols. The text may set these too, in lines such as `noise = 0.1`,
@@ -44,7 +47,9 @@ def grid(
         settings[_symbol(symbol)] = _checked(symbol, reward)
     noise, paid = settings["noise"], {k: v for k, v in settings.items() if len(k) == 1}
 
-    columns, cells = _cells(lines, "".join(paid))
+    lines, numbers = _without_spaces(lines, "".join(paid))
+    columns, cells = _cells(lines, "".join(paid), "".join(numbers))
+    paid |= numbers
     moves = [
         [(1 - noise, step), (noise / 2, one_side), (noise / 2, other_side)]
         for step, (one_side, other_side) in SLIPS.items()
@@ -81,7 +86,7 @@ def _built_in(name: str, gamma: float) -> MDP:
 
 
 def _read(text: str) -> tuple[dict[int, str], dict[str, float]]:
-    """The map's rows, without spaces and by line number, and the settings."""
+    """The map's rows, by line number, and the settings."""
     lines, settings = {}, dict[str, float]()
     for number, written in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
         name, equals, value = written.replace(":", "=").partition("=")
@@ -95,8 +100,35 @@ def _read(text: str) -> tuple[dict[int, str], dict[str, float]]:
             except ModelError as fault:
                 raise ModelError(f"line {number}: {fault}") from None
         elif name:
-            lines[number] = name
+            lines[number] = written
     return lines, settings
+
+
+def _without_spaces(lines: dict[int, str], symbols: str) -> tuple[dict[int, str], dict[str, float]]:
+    """One character for each cell, and the rewards of those that stand in for numbers.
+
+    A digit that has been given a reward remains a symbol.
+    """
+    stand_ins, rewards, known = dict[str, str](), dict[str, float](), {OPEN, *symbols}
+
+    def cell(word: str) -> str:
+        if not NUMBER.fullmatch(word) or known.issuperset(word):
+            return word
+        if word not in stand_ins:
+            if len(stand_ins) == len(STAND_INS):
+                raise ModelError(f"a map has at most {len(STAND_INS):,} different numbers")
+            stand_ins[word] = chr(STAND_INS[len(stand_ins)])
+            rewards[stand_ins[word]] = check_finite(f"the reward {word}", parse_number(word))
+        return stand_ins[word]
+
+    rows = {}
+    for number, line in lines.items():
+        words = line.split()
+        try:
+            rows[number] = "".join(map(cell, words) if re.search(r"\d", line) else words)
+        except ModelError as fault:
+            raise ModelError(f"line {number}: {fault}") from None
+    return rows, rewards
 
 
 def _symbol(name: object) -> str:
@@ -115,17 +147,18 @@ def _checked(key: str, value: object) -> float:
     return number
 
 
-def _cells(lines: dict[int, str], terminals: str) -> tuple[int, str]:
+def _cells(lines: dict[int, str], terminals: str, numbers: str) -> tuple[int, str]:
     """The number of columns, and the cells in the order of their states."""
     if not lines:
         raise ModelError("the map is empty")
     symbols, columns = OPEN + WALL + START + terminals, len(next(iter(lines.values())))
-    unknown = re.compile(f"[^{re.escape(symbols)}]")
+    unknown = re.compile(f"[^{re.escape(symbols)}{numbers}]")
     for number, line in lines.items():
         if found := unknown.search(line):
             raise ModelError(
                 f"line {number}: {found[0]!r} is not one of {' '.join(symbols)}; for a terminal, "
-                f"add its reward in a line such as `{found[0]} = 10`"
+                f"add its reward in a line such as `{found[0]} = 10`, or write the number in the "
+                "cell, with spaces around it"
             )
         if len(line) != columns:
             raise ModelError(f"line {number} has {len(line)} cells, but the first row {columns}")

@@ -54,6 +54,7 @@ def write_npz(mdp: MDP, file: BinaryIO) -> None:
         "gamma": mdp.gamma,
         "shape": mdp.shape,
         "added_end": mdp.added_end,
+        "landmarks": mdp.landmarks,
         "state_names": names,
         "action_names": to_json(mdp.action_names, "action"),
     }
@@ -73,6 +74,7 @@ def read_npz(path: Path) -> MDP:
         shape, names = describe(header, arrays["state_codes"], len(rows.rewards))
         mdp = checked(rows, start=start, state_names=names.states, action_names=names.actions)
         added_end = header.get("added_end") is True and mdp.is_terminal(mdp.num_states - 1)
+        mdp = replace(mdp, landmarks=str(header.get("landmarks", "")))
         return with_settings(replace(mdp, shape=shape, added_end=added_end), header)
 
 
@@ -194,7 +196,9 @@ def describe(
     shape, actions = header["shape"], header["num_actions"]
     if shape is not None:
         shape = tuple(check_count("a board's side", size, 1) for size in shape)
-        if math.prod(shape) != states or (len(shape) == 2 and actions != 4):
+        if math.prod(shape) not in (states, states - (header.get("added_end") is True)) or (
+            len(shape) == 2 and actions != 4
+        ):
             raise ModelError(f"the shape {shape} does not fit the model's states and actions")
     state_names = _state_names(header["state_names"], codes, shape, states)
     return shape, Names(state_names, from_json(header["action_names"], actions, "action"))

@@ -15,6 +15,8 @@ def format_grid(mdp: MDP) -> str:
     """The map and its settings, after checking that they make this very model again."""
     if len(mdp.shape or ()) != 2 or mdp.num_actions != len(ACTION_NAMES) or mdp.rho < 1:
         raise ModelError(NOT_A_GRID)
+    if mdp.added_end:  # a board from Gymnasium
+        raise ModelError(NOT_A_GRID)
     assert mdp.shape
     rows, first_row = mdp.shape[1], mdp.rows.first_row
     settings = {"noise": _noise(mdp, rows), "step_reward": DEFAULTS["step_reward"]}

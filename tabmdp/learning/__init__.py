@@ -1,7 +1,8 @@
 """Learning experiments: run an agent, and measure it against the exact answer."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..arguments import check_progress
@@ -10,10 +11,11 @@ from ..pure import MDP, ModelError, Schedule
 from ..pure.guards.checks import check_count, check_positive
 from ..pure.schedule import Rate
 from ..solving import discount
-from .curves import Point, Spread, log_spaced
+from .curves import Point, Spread, evenly_spaced, log_spaced
+from .own_agents import MakeAgent
 from .repeating import TrialProgress, repeat
 from .results import Learning, Run
-from .task import check_options, prepare, starting_anywhere
+from .task import check_options, check_tracked, prepare, starting_anywhere
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -22,12 +24,12 @@ __all__ = ["Learning", "Point", "Run", "Schedule", "Spread", "learn"]
 
 USUAL_TRIALS = 10_000
 MOST_TRIALS, MOST_STEPS = 10**7, 10**9  # in one run, beyond which `until` alone does not go
-MOST_RUNS, MOST_PER_DECADE = 100_000, 1000
+MOST_RUNS, MOST_PER_DECADE, MOST_CHECKPOINTS = 100_000, 1000, 100_000
 
 
 def learn(
     mdp: MDP,
-    agent: str = "adp",
+    agent: str | MakeAgent = "adp",
     *,
     policy: Sequence[int] | None = None,
     gamma: float | None = None,
@@ -41,7 +43,10 @@ def learn(
     epsilon: Rate | None = None,
     attempts: int | None = None,
     optimism: float | None = None,
+    planning_steps: int | None = None,
+    track: Iterable[Hashable] = (),
     per_decade: int = 10,
+    every: int | None = None,
     backend: str = "auto",
     threads: int | None = None,
     executor: "Executor | None" = None,
@@ -49,10 +54,15 @@ def learn(
 ) -> Learning:
     """Run an agent for `trials` trials, once for each of the seeds `seed`, `seed + 1`, ...
 
-    "adp", "td" and "direct" learn the utilities of `policy`, by default the optimal one; "q" and
-    "sarsa" learn the optimal ones by exploring. `until` asks after how many trials the error stays
-    within it; without `trials`, the runs are then made long enough to tell. Trials that might
-    never end are cut off, at `max_steps` or else at a limit that the result reports.
+    "adp", "td" and "direct" learn the utilities of `policy`, by default the optimal one; "q",
+    "sarsa", "dyna-q" and "active-adp" learn the optimal ones by exploring. For an agent of your
+    own, pass `make_agent(mdp, seed)`. It is called as `agent(state, reward, step_reward)` for its
+    action, and measured by its `q_values` or `utilities`, if it has either.
+
+    The curves have `per_decade` points for each tenfold, or one `every` so many trials, with the
+    estimates of the states in `track`. `until` asks after how many trials the error stays within
+    it; without `trials`, the runs are then made long enough to tell. Trials that might never end
+    are cut off, at `max_steps` or else at a limit that the result reports.
     """
     if not isinstance(mdp, MDP):
         raise ModelError(f"learn needs a model, such as tabmdp.load('4x3'), not {mdp!r:.40}")
@@ -66,6 +76,7 @@ def learn(
         epsilon=epsilon,
         attempts=attempts,
         optimism=optimism,
+        planning_steps=planning_steps,
     )
     gamma, backend, seed = discount(mdp, gamma), choose(backend).name, check_count("seed", seed)
     seeds = range(seed, seed + _check_between("runs", runs, MOST_RUNS))
@@ -74,13 +85,22 @@ def learn(
     until = None if until is None else check_positive("until", until)
     max_steps = None if max_steps is None else check_count("max_steps", max_steps, least=1)
     threads = None if threads is None else check_count("threads", threads, least=1)
+    every = None if every is None else check_count("every", every, least=1)
+    if every and until and trials is None:
+        raise ModelError("until lengthens the runs tenfold at a time; with every, give trials too")
+    if every and length > every * MOST_CHECKPOINTS:
+        raise ModelError(f"a curve has at most {MOST_CHECKPOINTS:,} points; make every larger")
+    tracked = check_tracked(mdp, track)
 
     world = starting_anywhere(mdp) if exploring_starts else mdp
-    task = prepare(world, agent, options, gamma, max_steps, until, backend, threads)
-    progress = progress or (lambda done, total: None)
+    task = prepare(world, agent, options, gamma, max_steps, until, backend, threads, seed)
+    task, progress = replace(task, tracked=tracked), progress or (lambda done, total: None)
     while True:
-        records = repeat(task, log_spaced(length, per_decade), seeds, threads, executor, progress)
-        result = Learning(task, records, until)
+        counts = evenly_spaced(length, every) if every else log_spaced(length, per_decade)
+        records = repeat(task, counts, seeds, threads, executor, progress)
+        result = Learning(task, records, until, every)
+        if result.error is None and (until or tracked):
+            raise ModelError("until and track need an agent that has q_values or utilities")
         if trials is not None or (length := _trials_to_tell(result)) <= result.trials:
             return result
 

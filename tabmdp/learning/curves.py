@@ -1,7 +1,7 @@
 """Learning curves as plain data, and what can be read off them."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import count, takewhile
 from typing import NamedTuple
 
@@ -12,9 +12,12 @@ class Point(NamedTuple):
     trials: int
     steps: int
     visited: int
-    error: float  # the largest |learned − exact|
-    rms_error: float
+    error: float | None  # the largest |learned − exact|; None for an agent without estimates
+    rms_error: float | None
     loss: float | None  # an active agent's: what its greedy policy gives up, from the start
+    reward: float = 0.0  # of a trial, undiscounted: the mean since the last point
+    length: float = 0.0  # the moves of a trial, likewise
+    estimates: dict[Hashable, float | None] | None = None  # of the tracked states; None if unseen
 
 
 class Spread(NamedTuple):
@@ -40,9 +43,13 @@ def log_spaced(trials: int, per_decade: int) -> list[int]:
     return [*dict.fromkeys(takewhile(trials.__gt__, spaced)), trials]
 
 
+def evenly_spaced(trials: int, every: int) -> list[int]:
+    return [*range(every, trials, every), trials]
+
+
 def trials_needed(curve: Sequence[Point], error: float) -> float:
     """The first checkpoint from which the error stays within the bound; inf if there is none."""
-    within = list(takewhile(lambda point: point.error <= error, reversed(curve)))
+    within = list(takewhile(lambda point: (point.error or 0.0) <= error, reversed(curve)))
     return within[-1].trials if within else math.inf
 
 

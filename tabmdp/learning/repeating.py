@@ -30,7 +30,8 @@ def repeat(
     if executor is not None:
         return _distribute(work, trials, seeds, executor, progress)
     workers = min(len(seeds), threads or cores())
-    if workers > 1 and task.backend == "accel":  # pure Python holds the GIL
+    # Python holds the GIL, and a user's agents may all draw from one global generator.
+    if workers > 1 and task.backend == "accel" and task.make_agent is None:
         from concurrent.futures import ThreadPoolExecutor
 
         with ThreadPoolExecutor(workers) as pool:

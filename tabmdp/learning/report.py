@@ -1,4 +1,4 @@
-"""An experiment as text: what was learned, the curve, and the trials that it took."""
+"""An experiment as text: the answer, what was learned, and the curve."""
 
 import math
 from collections.abc import Sequence
@@ -9,15 +9,38 @@ from .curves import gaps, log_spaced
 from .results import Learning
 
 ALL_STATES, WORST_STATES = 64, 10  # a larger model shows only its worst states
+SCORES = {"error": "largest error", "loss": "loss of the greedy policy"}
 
 
-def report(result: Learning) -> str:
-    parts = [result.summary(), _states(result), _curve(result), _verdict(result)]
-    return "\n\n".join(filter(None, parts))
+def answer(result: Learning) -> str:
+    """What was run, and how well it ended."""
+    last = {measure: result.band(measure)[-1].median for measure in result.measures}
+    scores = [f"{words} {last[name]:.4g}" for name, words in SCORES.items() if name in last]
+    since = result.trials - [0, *result.checkpoints][-2]
+    median = f" (median of {len(result.runs):,} runs)" if len(result.runs) > 1 else ""
+    lines = [
+        result.summary(),
+        _verdict(result),
+        f"At the end{median}: {', '.join(scores)}" if scores else "",
+        f"Mean reward a trial, over the last {since:,}: {result.mean()[-1]:.4g}",
+    ]
+    return "\n".join(filter(None, lines))
+
+
+def details(result: Learning, maps: tuple[str, str] | None = None) -> str:
+    """`maps` of the learned and the exact utilities stand in for the table of states."""
+    parts = []
+    if result.error is not None:
+        shown = f"Learned, with seed {result.seed}:\n{maps[0]}\n\nExact:\n{maps[1]}" if maps else ""
+        parts.append(shown or _states(result))
+        if result.unvisited:
+            unvisited = result.mdp.names.listing(result.unvisited)
+            parts[0] += f"\nUnvisited, and left out of the error: {unvisited}"
+    return "\n\n".join([*parts, _curve(result)])
 
 
 def _states(result: Learning) -> str:
-    mdp, title = result.mdp, f"Seed {result.seed}"
+    mdp, title, policy = result.mdp, f"Seed {result.seed}", result.policy
     learned = {state: value for state, value in enumerate(result.utilities) if value is not None}
     differences = gaps(learned.values(), (result.exact[state] for state in learned))
     errors = dict(zip(learned, map(abs, differences), strict=True))
@@ -34,18 +57,20 @@ def _states(result: Learning) -> str:
             f"{learned[state]:.4f}" if state in learned else "unvisited",
             f"{result.exact[state]:.4f}",
             f"{errors[state]:.4f}" if state in learned else "",
-            str(actions[result.policy[state]]) if state in learned and mdp.actions(state) else "",
+            str(actions[policy[state]])
+            if policy and state in learned and mdp.actions(state)
+            else "",
         )
         for state in shown
     ]
     table = _table(("state", "visits", "learned", "exact", "error", "action"), rows)
-    if result.unvisited:
-        table += f"\nUnvisited, and left out of the error: {mdp.names.listing(result.unvisited)}"
     return f"{title}:\n{table}"
 
 
 def _curve(result: Learning) -> str:
-    many, decades = len(result.runs) > 1, log_spaced(result.trials, per_decade=1)
+    many, shown = len(result.runs) > 1, log_spaced(result.trials, per_decade=1)
+    if result.every:  # ten rows or so, with the first and the last
+        shown = [result.every, *result.checkpoints[:: -math.ceil(len(result.checkpoints) / 10)]]
     bands = {measure: result.band(measure) for measure in result.measures}
     columns = {"trials": [f"{trials:,}" for trials in result.checkpoints]}
     for measure, band in bands.items():
@@ -53,9 +78,18 @@ def _curve(result: Learning) -> str:
         columns[measure.replace("_", " ")] = [f"{spread.median:{style}}" for spread in band]
         if many and measure == "error":
             columns["10% to 90%"] = [f"{low:.2g} to {high:.2g}" for low, _, high in band]
+    for measure in "reward", "length":
+        columns[measure] = [f"{mean:.4g}" for mean in result.mean(measure)]
+    for state in result.tracked:
+        spreads = result.estimates(state)
+        columns[f"U({state})"] = [f"{each.median:.4f}" if each else "?" for each in spreads]
     rows = zip(result.checkpoints, zip(*columns.values(), strict=True), strict=True)
-    title = f"Medians of {len(result.runs):,} runs:\n" if many else ""
-    return title + _table(list(columns), [row for trials, row in rows if trials in decades])
+    title = (
+        f"Medians of {len(result.runs):,} runs, with the mean reward and length of a trial:\n"
+        if many
+        else ""
+    )
+    return title + _table(list(columns), [row for trials, row in rows if trials in shown])
 
 
 def _verdict(result: Learning) -> str:

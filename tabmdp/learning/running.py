@@ -2,7 +2,8 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple
 
 from ..pure import ModelError
@@ -22,6 +23,7 @@ class Knowledge(NamedTuple):
     seen: Seen
     policy: list[int] | None = None  # an active agent's, for every state
     tally: Tally | None = None  # ADP's
+    q_in_turn: Sequence[float] | None = None  # an active agent's, at the end
 
 
 class Record(NamedTuple):
@@ -43,6 +45,7 @@ def run(
     examiner, curve = Examiner(task, agent), []
     trials, steps, batch = 0, 0, 1
     for count in trial_counts:
+        earlier_trials, earlier_steps, simulator.reward = trials, steps, 0.0
         while trials < count:
             began, more = time.monotonic(), min(batch, count - trials)
             steps += simulator.run(more)
@@ -50,7 +53,10 @@ def run(
             if more == batch and time.monotonic() - began < BATCH_SECONDS:
                 batch *= 2
         knowledge = examiner.knowledge(final=count == trial_counts[-1])
-        curve.append(examiner.point(trials, steps, knowledge))
+        totals = simulator.reward, steps - earlier_steps
+        reward, length = (total / (trials - earlier_trials) for total in totals)
+        point = examiner.point(trials, steps, knowledge)
+        curve.append(point._replace(reward=reward, length=length))
     return Record(seed, curve, knowledge)
 
 
@@ -64,10 +70,12 @@ class Examiner:
         self.loss: float | None = None
 
     def knowledge(self, final: bool) -> Knowledge:
-        if self.task.agent == "adp":
+        if self.task.agent == "adp" and self.task.make_agent is None:
             return self._evaluated(self.agent.tally(), final)
         seen = self.agent.seen()
-        return Knowledge(seen, None if self.agent.passive else self._greedy(seen))
+        if self.agent.passive:
+            return Knowledge(seen)
+        return Knowledge(seen, self._greedy(seen), None, self.agent.q_in_turn() if final else None)
 
     def point(self, trials: int, steps: int, knowledge: Knowledge) -> Point:
         states, utilities, _ = knowledge.seen
@@ -75,19 +83,30 @@ class Examiner:
         rms = math.hypot(*errors) / math.sqrt(len(errors))
         if knowledge.policy and knowledge.policy != self.policy:  # late in a run, few are new
             self.policy, self.loss = knowledge.policy, self._loss(knowledge.policy)
-        return Point(trials, steps, len(errors), max(map(abs, errors)), rms, self.loss)
+        if not getattr(self.agent, "has_estimates", True):
+            return Point(trials, steps, len(states), None, None, self.loss)
+        point = Point(trials, steps, len(states), max(map(abs, errors)), rms, self.loss)
+        return point._replace(estimates=self._tracked(knowledge.seen) or None)
 
-    def _greedy(self, seen: Seen) -> list[int]:
+    def _tracked(self, seen: Seen) -> dict[Hashable, float | None]:
+        def estimate(state: int) -> float | None:
+            place = bisect_left(seen.states, state)
+            return seen.utilities[place] if state in seen.states[place : place + 1] else None
+
+        return {name: estimate(state) for name, state in self.task.tracked.items()}
+
+    def _greedy(self, seen: Seen) -> list[int] | None:
         """The agent's policy. At γ = 1 waiting ties with moving on, and must lose.
 
         Only ties at a gain count: the others may be actions that it knows nothing about.
         """
-        policy: list[int] = self.agent.policy
-        if self.task.gamma < 1:
+        policy: list[int] | None = self.agent.policy
+        if policy is None or self.task.gamma < 1:
             return policy
         gaining = [s for s, utility in zip(seen.states, seen.utilities, strict=True) if utility > 0]
-        mdp, q_values = self.task.mdp, self.agent.q_values if gaining else []
-        ties = {s: tied for s in gaining if q_values[s] and (tied := argmax(q_values[s]))[1:]}
+        mdp, q_values = self.task.mdp, self.agent.q_values if gaining else None
+        best_of = {s: argmax(q_values[s]) for s in gaining} if q_values else {}
+        ties = {s: tied for s, tied in best_of.items() if tied[1:] and policy[s] in tied}
         if not ties:
             return policy
         best = [ties.get(s, [policy[s]]) if mdp.actions(s) else [] for s in mdp.states]

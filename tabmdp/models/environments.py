@@ -1,6 +1,7 @@
 """Models from Gymnasium's tabular environments."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from operator import index
 from typing import Any
 
@@ -24,6 +25,7 @@ HARMLESS = {
     "HumanRendering",
 }
 START = "initial_state_distrib"
+LAKE_MOVES, CLIFF_MOVES = ("left", "down", "right", "up"), ("up", "right", "down", "left")
 
 
 def from_gymnasium(env: Any, *, start: Start | None = None) -> MDP:
@@ -54,13 +56,29 @@ def from_gymnasium(env: Any, *, start: Start | None = None) -> MDP:
         start = next((chances for chances in known if len(chances) == size), 0)
     if hasattr(start, "__len__") and not isinstance(start, Mapping) and len(start) == size:
         start = dict(enumerate(start))  # type: ignore[arg-type]
-    return choose().build_mdp(
+    mdp = choose().build_mdp(
         Table.of(states + [{}] * ends),
         num_actions=1 + max((action for choices in states for action in choices), default=0),
         terminal=[size] * ends,
         start=start,
         added_end=ends,
     )
+    return _on_its_board(mdp, env, size)
+
+
+def _on_its_board(mdp: MDP, env: Any, size: int) -> MDP:
+    """FrozenLake and CliffWalking get their (rows, columns), their moves' names, and landmarks."""
+    kinds = {kind.__name__ for kind in type(env).__mro__ if _is_gymnasiums(kind)}
+    if "FrozenLakeEnv" in kinds:
+        shape, moves, landmarks = env.desc.shape, LAKE_MOVES, env.desc.tobytes().decode("latin-1")
+    elif "CliffWalkingEnv" in kinds:
+        landmarks = "".join(".C"[int(is_cliff)] for is_cliff in env._cliff.flat)[:-1] + "G"
+        shape, moves = env._cliff.shape, CLIFF_MOVES
+    else:
+        return mdp
+    if (len(landmarks), len(moves)) != (size, mdp.num_actions):  # a subclass has made more of it
+        return mdp
+    return replace(mdp, shape=shape, names=mdp.names._replace(actions=moves), landmarks=landmarks)
 
 
 def _make(name: str) -> Any:

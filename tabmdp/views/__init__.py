@@ -10,14 +10,23 @@ if TYPE_CHECKING:
     from .boards import with_shape
     from .page import to_html
     from .plots import plot_convergence, plot_learning
-    from .svg import to_svg
+    from .svg import side_by_side, to_svg
     from .terminal import to_text
 
-__all__ = ["plot_convergence", "plot_learning", "to_html", "to_svg", "to_text", "with_shape"]
+__all__ = [
+    "plot_convergence",
+    "plot_learning",
+    "side_by_side",
+    "to_html",
+    "to_svg",
+    "to_text",
+    "with_shape",
+]
 
 HOMES = {
     "plot_convergence": "plots",
     "plot_learning": "plots",
+    "side_by_side": "svg",
     "to_html": "page",
     "to_svg": "svg",
     "to_text": "terminal",

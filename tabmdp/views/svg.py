@@ -1,51 +1,87 @@
-"""Pictures in SVG: a heat map for a model with a board, and a table for any other."""
+"""Pictures in SVG: a heat map for a board or pairs, a line for numbers, and otherwise a table."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import replace
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
-from typing import NamedTuple
 
+from ..pure import MDP, ModelError
+from ..pure.guards.checks import check_count
 from ..results.base import Scene
-from .boards import STEPS, Board, Cell, board_of
-from .scales import SHADES, Scale, fill, ink
-from .scenes import actions_label, label, listed, scale_of, scene_of, state_label, unlisted
+from ..results.named import action_names
+from .boards import Cell, layout_of
+from .heat_maps import heat_map, overview
+from .lines import chart, line_of
+from .scales import SHADES, Scale, fill
+from .scenes import (
+    actions_label,
+    label,
+    listed,
+    q_columns,
+    q_scale_of,
+    scale_of,
+    scene_of,
+    state_label,
+    unlisted,
+)
+from .shapes import FAINT, LETTER, Drawing, box, colours, group, text, typeset
 
-CELL, MARGIN, HEADING, LINE, LEGEND = 60, 16, 30, 22, 8 * SHADES  # pixels
-LETTER = 8.2  # a generous width for one
-OVERVIEW = 200  # cells on a side
-WALL, UNKNOWN, FAINT = "#d4d4d4", "#fff", "#555"
-ARROW = "M0 -1.3h7v-3.2l7 4.5l-7 4.5v-3.2h-7z"  # pointing right, from the origin
+MARGIN, HEADING, LINE, LEGEND = 16, 30, 22, 8 * SHADES  # pixels
+WHOLE_MAP = 12  # cells on a side, up to which a map without arrows has its digits
+OPENING = '<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}"'
 
 
-class Drawing(NamedTuple):
-    width: float
-    height: float
-    elements: list[str]
-    scale: Scale
-    notes: list[str]
+class Svg(str):
+    """Text to save as UTF-8, which Jupyter shows as its picture."""
+
+    def _repr_svg_(self) -> str:
+        return str(self)
 
 
 def to_svg(
     subject: object,
+    mdp: MDP | None = None,
     *,
+    policy: Sequence[int] | None = None,
     cat: Cell | None = None,
     around: Cell | None = None,
     title: str | None = None,
-) -> str:
-    """A model or result. A large board shows only colours, or its cells `around` one of them."""
-    scene = scene_of(subject)
-    board = board_of(scene.mdp, cat, around)
-    if board is None:
-        drawing = _table(scene)
-    elif around is not None or not board.is_large:
-        drawing = _heat_map(scene, board.fitted(around))
-    else:
-        drawing = _overview(scene, board)
+) -> Svg:
+    """A model, a result or an agent; or plain utilities or Q-values, with their `mdp`.
+
+    A large board shows only colours, or its cells `around` one of them.
+    """
+    scene = scene_of(subject, mdp, policy)
+    board = layout_of(scene.mdp, cat, around)
+    if scene.q_values is not None:
+        moves = board if board and board.directions else None
+        drawing = heat_map(scene, moves.fitted(around)) if moves else _q_table(scene)
+    elif board is None:
+        drawing = chart(scene, line) if (line := line_of(scene.mdp)) else _table(scene)
+    elif around is None and board.directions and board.is_large:
+        drawing = overview(scene, board)
         scene = scene._replace(caption=scene.caption.replace(" and policy", ""))
+    elif around is None and not board.directions and max(board.height, board.width) > WHOLE_MAP:
+        drawing = overview(scene, board)
+    else:
+        drawing = heat_map(scene, board.fitted(around))
     heading = scene.caption if title is None else f"{label(title)}: {_lower(scene.caption)}"
-    return _framed(drawing, heading, scene.quantity)
+    return Svg(_framed(drawing, heading, scene.quantity))
+
+
+def side_by_side(pictures: Iterable[str], columns: int = 2) -> Svg:
+    """Several of `to_svg`'s pictures as one, in rows of so many."""
+    pictures, columns = list(pictures), check_count("columns", columns, 1)
+    opening = re.compile(OPENING.format(r"(\d+)", r"(\d+)"))
+    sizes = [found for each in pictures if isinstance(each, str) and (found := opening.match(each))]
+    if not pictures or len(sizes) < len(pictures):
+        raise ModelError("side_by_side takes a list of what to_svg returns")
+    width, height = (max(int(size[side]) for size in sizes) for side in (1, 2))
+    whole = width * min(columns, len(pictures)), height * math.ceil(len(pictures) / columns)
+    parts = [OPENING.format(*whole) + ">", box(0, 0, *whole, fill="#fff")]
+    for place, picture in enumerate(pictures):
+        parts += [group(place % columns * width, place // columns * height), picture, "</g>"]
+    return Svg("\n".join([*parts, "</svg>\n"]))
 
 
 def _framed(drawing: Drawing, heading: str, quantity: str) -> str:
@@ -53,19 +89,20 @@ def _framed(drawing: Drawing, heading: str, quantity: str) -> str:
     words = max([1.1 * len(heading), *(0.8 * len(note) for note in drawing.notes)]) * LETTER
     width = math.ceil(max(drawing.width, words, LEGEND + 80)) + 2 * MARGIN
     below = math.ceil(HEADING + drawing.height) + 14
+    legend = list(_legend(drawing.scale, below, quantity)) if drawing.scale else []
+    below -= 0 if legend else 40
     height = below + 30 + 18 * len(drawing.notes) + 2 * MARGIN
-    notes = (_text(0, below + 46 + 18 * n, t, 12, fill=FAINT) for n, t in enumerate(drawing.notes))
+    notes = (text(0, below + 46 + 18 * n, t, 12, fill=FAINT) for n, t in enumerate(drawing.notes))
     lines = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
-        f'viewBox="0 0 {width} {height}" role="img" font-family="Helvetica, Arial, sans-serif">',
+        OPENING.format(width, height) + ' role="img" font-family="Helvetica, Arial, sans-serif">',
         f"<title>{escape(heading)}</title>",
-        _box(0, 0, width, height, fill="#fff"),
-        _group(MARGIN, MARGIN),
-        _text(0, 15, heading, 15, font_weight="bold"),
-        _group(0, HEADING),
+        box(0, 0, width, height, fill="#fff"),
+        group(MARGIN, MARGIN),
+        text(0, 15, heading, 15, font_weight="bold"),
+        group(0, HEADING),
         *drawing.elements,
         "</g>",
-        *_legend(drawing.scale, below, quantity),
+        *legend,
         *notes,
         "</g></svg>\n",
     ]
@@ -75,91 +112,12 @@ def _framed(drawing: Drawing, heading: str, quantity: str) -> str:
 def _legend(scale: Scale, top: int, quantity: str) -> Iterator[str]:
     step = LEGEND // SHADES
     for shade in range(SHADES):
-        yield _box(shade * step, top, step, 10, fill=fill(shade), shape_rendering="crispEdges")
-    yield _text(LEGEND + 8, top + 9, quantity, 12, fill=FAINT)
-    for shade, text in scale.ends():
+        yield box(shade * step, top, step, 10, fill=fill(shade), shape_rendering="crispEdges")
+    yield text(LEGEND + 8, top + 9, quantity, 12, fill=FAINT)
+    for shade, digits in scale.ends():
         anchor = {0: "start", SHADES - 1: "end"}.get(shade, "middle")
         x = step * (shade + {"start": 0, "middle": 0.5, "end": 1}[anchor])
-        yield _text(x, top + 25, _typeset(text), 12, fill=FAINT, text_anchor=anchor)
-
-
-def _heat_map(scene: Scene, board: Board) -> Drawing:
-    mdp, spots = scene.mdp, list(board.spots())
-    states = [spot.state for spot in spots]
-    scale, choices, elements = scale_of(scene, states), list(map(scene.actions, states)), []
-    for (row, column, state), actions in zip(spots, choices, strict=True):
-        x, y = (column - board.columns[0]) * CELL, (row - board.rows[0]) * CELL
-        if mdp.is_wall(state):
-            elements.append(_box(x + 1, y + 1, CELL - 2, CELL - 2, fill=WALL, rx=3))
-            continue
-        marks = {
-            "cat": (row, column) == board.cat,
-            "cheese": (row, column) in board.cheese,
-            "start": state == mdp.start and not board.cat,
-        }
-        words = [word for word, applies in marks.items() if applies]
-        directions = [board.directions[action] for action in actions]
-        cell = _cell(scale, scene.values[state], directions, words, mdp.is_terminal(state))
-        elements.append("".join([_group(x, y), *cell, "</g>"]))
-    key = {
-        "grey: wall": any(map(mdp.is_wall, states)),
-        "framed: terminal": any(map(mdp.is_terminal, states)),
-        "several arrows: a tie": any(len(actions) > 1 for actions in choices),
-        "dot: stay": any(board.directions[a] == "stay" for actions in choices for a in actions),
-        "?: never visited": any(scene.values[s] is None and not mdp.is_wall(s) for s in states),
-    }
-    notes = [*board.notes(), " · ".join(entry for entry, used in key.items() if used)]
-    size = len(board.columns) * CELL, len(board.rows) * CELL
-    return Drawing(*size, elements, scale, list(filter(None, notes)))
-
-
-def _cell(
-    scale: Scale, value: float | None, directions: list[str], words: list[str], terminal: bool
-) -> Iterator[str]:
-    """The arrows have the top of the cell and the value the bottom, so they never overlap."""
-    middle = CELL // 2
-    paper, pen = _colours(scale, value)
-    yield _box(1, 1, CELL - 2, CELL - 2, fill=paper, rx=3, stroke=WALL if value is None else "none")
-    if terminal:
-        yield _box(5, 5, CELL - 10, CELL - 10, fill="none", stroke=pen, stroke_width=1.5, rx=2)
-    if words:
-        size = 8 if len(words) > 1 else 9
-        yield _text(4, 10, ", ".join(words), size, fill=pen, font_weight="bold")
-    for direction in directions:
-        down, right = STEPS[direction]
-        if direction == "stay":
-            yield f'<circle cx="{middle}" cy="26" r="4" fill="{pen}"/>'
-            continue
-        turn = round(math.degrees(math.atan2(down, right)))
-        alone = " scale(1.4) translate(-7)" if len(directions) == 1 else ""
-        place = f"translate({middle} 26) rotate({turn}){alone}"
-        yield f'<path d="{ARROW}" transform="{place}" fill="{pen}"/>'
-    text = _typeset(scale.text(value, "+" if terminal else ""))
-    size = min(13, (80 if terminal else 92) // len(text))
-    yield _text(middle, 53 if directions else 35, text, size, fill=pen, text_anchor="middle")
-
-
-def _overview(scene: Scene, board: Board) -> Drawing:
-    """One path for each colour, over an even sample of the cells."""
-    stride = math.ceil(max(board.height, board.width) / OVERVIEW)
-    board = replace(board, rows=board.rows[::stride], columns=board.columns[::stride])
-    spots, paths = list(board.spots()), defaultdict[str, list[str]](list)
-    scale = scale_of(scene, [spot.state for spot in spots])
-    fills = list(map(fill, range(SHADES)))
-    for row, column, state in spots:
-        value = scene.values[state]
-        paper = UNKNOWN if value is None else fills[scale.shade(value)]
-        square = f"M{column // stride} {row // stride}h1v1h-1z"
-        paths[WALL if scene.mdp.is_wall(state) else paper].append(square)
-    zoom = 800 // max(len(board.rows), len(board.columns))
-    elements = [
-        f'<path transform="scale({zoom})" shape-rendering="crispEdges" fill="{paper}" '
-        f'd="{"".join(squares)}"/>'
-        for paper, squares in paths.items()
-    ]
-    size = len(board.columns) * zoom, len(board.rows) * zoom
-    key = ["grey: wall"] if WALL in paths else []
-    return Drawing(*size, elements, scale, board.notes() + key)
+        yield text(x, top + 25, typeset(digits), 12, fill=FAINT, text_anchor=anchor)
 
 
 def _table(scene: Scene) -> Drawing:
@@ -170,44 +128,48 @@ def _table(scene: Scene) -> Drawing:
     left = round(max(5, *map(len, names)) * LETTER) + 12
     right = left + 100
     headings = {0: "state", left: scene.quantity, right + 12: "action" if any(actions) else ""}
-    elements = [_text(x, 14, heading, 12, fill=FAINT) for x, heading in headings.items()]
+    elements = [text(x, 14, heading, 12, fill=FAINT) for x, heading in headings.items()]
     for state, name, action in zip(states, names, actions, strict=True):
         top, value = (state + 1) * LINE, scene.values[state]
-        elements += [_text(0, top + 15, name, 13), _text(right + 12, top + 15, action, 13)]
+        elements += [text(0, top + 15, name, 13), text(right + 12, top + 15, action, 13)]
         if not mdp.is_wall(state):
-            paper, pen = _colours(scale, value)
-            text = _typeset(scale.text(value))
+            paper, pen = colours(scale, value)
+            digits = typeset(scale.text(value))
             elements += [
-                _box(left, top, right - left, LINE - 2, fill=paper, rx=3),
-                _text(right - 6, top + 15, text, 13, fill=pen, text_anchor="end"),
+                box(left, top, right - left, LINE - 2, fill=paper, rx=3),
+                text(right - 6, top + 15, digits, 13, fill=pen, text_anchor="end"),
             ]
     width = right + 12 + max(6, *map(len, actions)) * LETTER
     return Drawing(width, (len(states) + 1) * LINE, elements, scale, unlisted(scene))
 
 
-def _colours(scale: Scale, value: float | None) -> tuple[str, str]:
-    return (UNKNOWN, FAINT) if value is None else (fill(shade := scale.shade(value)), ink(shade))
-
-
-def _typeset(number: str) -> str:
-    return number.replace("-", "−").replace("inf", "∞")
+def _q_table(scene: Scene) -> Drawing:
+    """A row for each state and a column for each action."""
+    mdp, states, actions = scene.mdp, listed(scene.mdp), q_columns(scene)
+    scale, q_values = q_scale_of(scene, states), scene.q_values or []
+    names = [label(action_names(mdp)[action]) for action in actions]
+    left = round(max(5, *(len(state_label(mdp, state)) for state in states)) * LETTER) + 12
+    step = round(max([9, *map(len, names)]) * LETTER) + 8
+    elements = [text(0, 14, "state", 12, fill=FAINT)]
+    for column, name in enumerate(names, 1):
+        elements.append(text(left + column * step - 8, 14, name, 12, fill=FAINT, text_anchor="end"))
+    for state in states:
+        top, best = (state + 1) * LINE, scene.actions(state)
+        elements.append(text(0, top + 15, state_label(mdp, state), 13))
+        for column, action in enumerate(actions):
+            if (q := q_values[state].get(action)) is not None:
+                (paper, pen), x = colours(scale, q), left + column * step
+                style = {
+                    "text_anchor": "end",
+                    "font_weight": "bold" if action in best else "normal",
+                }
+                elements.append(box(x, top, step - 2, LINE - 2, fill=paper, rx=3))
+                digits = typeset(scale.text(q))
+                elements.append(text(x + step - 8, top + 15, digits, 13, fill=pen, **style))
+    cut = f" · {len(actions)} of {mdp.num_actions:,} actions" * (len(actions) < mdp.num_actions)
+    size = left + len(actions) * step, (len(states) + 1) * LINE
+    return Drawing(*size, elements, scale, [f"bold: the best{cut}", *unlisted(scene)])
 
 
 def _lower(sentence: str) -> str:
-    return sentence[0].lower() + sentence[1:]
-
-
-def _group(x: int, y: int) -> str:
-    return f'<g transform="translate({x} {y})">'
-
-
-def _box(x: float, y: float, width: float, height: float, **style: object) -> str:
-    return f"<rect{_attributes(x=x, y=y, width=width, height=height, **style)}/>"
-
-
-def _text(x: float, y: float, text: str, size: int, **style: object) -> str:
-    return f"<text{_attributes(x=x, y=y, font_size=size, **style)}>{escape(text)}</text>"
-
-
-def _attributes(**values: object) -> str:
-    return "".join(f' {name.replace("_", "-")}="{value}"' for name, value in values.items())
+    return sentence if sentence.startswith("Q-") else sentence[0].lower() + sentence[1:]
