@@ -22,7 +22,7 @@ from tabmdp.learning import Point, Schedule, Spread, learn
 from tabmdp.learning.curves import log_spaced, trials_needed
 
 GRID, ANSWER = tabmdp.load("4x3"), ANSWERS["grids"][0]
-AGENTS = ["adp", "td", "direct", "q", "sarsa"]
+AGENTS = ["adp", "td", "direct", "q", "sarsa", "dyna-q", "active-adp"]
 
 
 def facts(result):
@@ -33,7 +33,8 @@ def facts(result):
 # sooner, and multiplies that by √(60²/119) = 5.5. Five such deviations are allowed.
 @pytest.mark.parametrize("agent", AGENTS)
 def test_convergence_on_4x3(agent):
-    result = learn(GRID, agent, trials=10**6, exploring_starts=True, per_decade=1)
+    settings = {"epsilon": 0.1, "planning_steps": 2} if agent == "active-adp" else {}
+    result = learn(GRID, agent, trials=10**6, exploring_starts=True, per_decade=1, **settings)
     deviation = 0.8 * (1 if agent in ("adp", "direct") else 5.5)  # no return varies more than 0.8
     for learned, exact, visits in zip(
         result.utilities, ANSWER["utilities"], result.visits, strict=True
@@ -49,6 +50,7 @@ def test_convergence_with_every_kind_of_reward_and_adversary(agent):
     for seed in range(12):
         mdp = random_model(seed, states=5, actions=3)
         given = {"policy": random_policy(mdp, seed)} if agent in ("adp", "td", "direct") else {}
+        given |= {"epsilon": 0.2, "planning_steps": 1} if agent == "active-adp" else {}
         settings = {"gamma": 0.5, "max_steps": 8, "exploring_starts": True, "per_decade": 1}
         result = learn(mdp, agent, trials=30_000, runs=8, **settings, **given)
         for state, exact in enumerate(result.exact):
@@ -104,7 +106,7 @@ def test_the_error_is_over_the_visited_states():
     pairs = zip(result.utilities, ANSWER["utilities"], strict=True)
     errors = [abs(learned - exact) for learned, exact in pairs if learned is not None]
     rms = math.sqrt(sum(error**2 for error in errors) / 9)
-    assert result.curve[-1] == pytest.approx(
+    assert result.curve[-1][:6] == pytest.approx(
         (1000, sum(result.visits) - 1000, 9, max(errors), rms, None), abs=1e-6
     )
 
@@ -300,9 +302,9 @@ def test_the_command_exports_curves(cli):
     settings = {"learning_rate": Schedule(1, 5), "epsilon": 0.2, "gamma": 0.9}
     result = learn(GRID, "q", trials=100, runs=2, **settings)
     rows = list(csv.reader(io.StringIO(cli(*command, "--csv")[1])))
-    assert rows[0] == ["seed", *Point._fields]
+    assert rows[0] == ["seed", *Point._fields[:-1]]  # no state is tracked
     assert [list(map(float, row)) for row in rows[1:]] == [
-        [run.seed, *point] for run in result.runs for point in run.curve
+        [run.seed, *point[:-1]] for run in result.runs for point in run.curve
     ]
     fields = json.loads(cli(*command, "--json")[1])
     for name in ("utilities", "policy", "visits", "unvisited", "error"):

@@ -121,7 +121,8 @@ def test_names_stay_text():
 def test_a_long_table_is_cut_to_a_summary():
     chain = model(*({0: go(min(s + 1, 99), 1.0 * (s == 70))} for s in range(100)))
     lines = views.to_text(tabmdp.solve(chain, 0.5)).splitlines()
-    assert len(lines) == 25 and lines[21] == "... and 80 more states"
+    assert len(lines) == 12 + 25 and lines[-4] == "... and 80 more states"
+    assert lines[0].count("*") == 1 and lines[0].index("*") == 3 + round(70 / 99 * 76)
     assert lines[-1] == "highest utility 1, in state 70"
 
 
@@ -198,9 +199,11 @@ def test_bad_arguments(cli, tmp_path, monkeypatch, line, complaint):
     assert (status, output, os.listdir()) == (2, "", []) and complaint in message
 
 
-def test_only_models_and_results_are_drawn():
-    with pytest.raises(ModelError, match="only a model or a result"):
+def test_what_cannot_be_drawn():
+    with pytest.raises(ModelError, match="give their model too"):
         views.to_svg([0.5])
+    with pytest.raises(ModelError, match="can be drawn, not '4x3'"):
+        views.to_svg("4x3")
 
 
 def test_the_chase_is_legal_and_scored(cli):
@@ -263,7 +266,7 @@ def test_what_a_terminal_can_show():
 
 def test_learning_curves(cli, tmp_path):
     results = [tabmdp.learn(tabmdp.load("4x3"), a, trials=100, runs=5) for a in ("adp", "q")]
-    errors, _, losses = views.plot_learning(results).axes
+    errors, _, losses, _ = views.plot_learning(results).axes
     assert (errors.get_xscale(), errors.get_yscale(), len(losses.lines)) == ("log", "log", 1)
     for result, line, band in zip(results, errors.lines, errors.collections, strict=True):
         low, median, high = zip(*result.band(), strict=True)
@@ -277,7 +280,7 @@ def test_learning_curves(cli, tmp_path):
 
 def test_convergence_curves(tmp_path):
     forever = model({0: go(0, 1)})  # after n sweeps the error is 2·0.5^n
-    sweeps, _, _ = views.plot_convergence(forever, tmp_path / "a.png", gamma=0.5, title="$^$").axes
+    sweeps = views.plot_convergence(forever, tmp_path / "a.png", gamma=0.5, title="$^$").axes[0]
     assert list(sweeps.lines[0].get_ydata()) == pytest.approx([2 * 0.5**n for n in range(16)])
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
 

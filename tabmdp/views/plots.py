@@ -91,7 +91,8 @@ def _curves(panel: Any, named: list[tuple[str, Learning]], measure: str, legend:
     many = any(len(result.runs) > 1 for _, result in named)
     over_runs = ("mean " if measure in AVERAGED else "median ") * many
     _finish(panel, "trials", over_runs + MEASURES[measure], linear=measure == "reward")
-    if measure == "reward":  # the first trials may lose so much as to flatten all the rest
+    # The first trials may lose so much as to flatten all the rest.
+    if measure == "reward" and panel.get_xscale() == "linear":
         span = max(max(late) - min(late), abs(min(late)))
         if span and panel.get_ylim()[0] < min(late) - 5 * span:
             panel.set_ylim(min(late) - span, panel.dataLim.y1 + span / 10)
