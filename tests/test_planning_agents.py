@@ -54,7 +54,7 @@ def test_active_adp_has_the_books_curve():
 
 def test_active_adp_refuses_a_loop_that_would_keep_its_optimism(backend):
     mdp = model({0: go(0), 1: go(1, 1)}, {}, terminal=[1])
-    with pytest.raises(ModelError, match="one at state 0. Use a gamma below 1"):
+    with pytest.raises(ModelError, match=r"one at state 0\. Use a gamma below 1"):
         backend.ActiveADPAgent(mdp, gamma=1)
     with pytest.raises(ModelError, match="optimism must be a finite"):
         backend.ActiveADPAgent(mdp, gamma=0.5, optimism=math.inf)

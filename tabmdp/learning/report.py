@@ -17,12 +17,13 @@ def answer(result: Learning) -> str:
     last = {measure: result.band(measure)[-1].median for measure in result.measures}
     scores = [f"{words} {last[name]:.4g}" for name, words in SCORES.items() if name in last]
     since = result.trials - [0, *result.checkpoints][-2]
+    trials = f"a trial, over the last {since:,}" if since > 1 else "of the last trial"
     median = f" (median of {len(result.runs):,} runs)" if len(result.runs) > 1 else ""
     lines = [
         result.summary(),
         _verdict(result),
         f"At the end{median}: {', '.join(scores)}" if scores else "",
-        f"Mean reward a trial, over the last {since:,}: {result.mean()[-1]:.4g}",
+        f"Mean reward {trials}: {result.mean()[-1]:.4g}",
     ]
     return "\n".join(filter(None, lines))
 

@@ -198,7 +198,8 @@ def _check_moves(mdp: MDP, board: Board) -> None:
                     move = f"({direction}) would lead from state {state} to state {ahead}"
                     jumps.setdefault(action, move)
     for action, move in jumps.items():
-        if 4 * straight[action] < moves[action]:
+        # Any model passes for a single row or column if the rest of its moves count as jumps.
+        if 4 * straight[action] < moves[action] or 1 in (board.height, board.width):
             raise ModelError(
                 f"the model is not {board.width} columns by {board.height} rows: there, action "
                 f"{action} {move}. States must run down each column, and actions be up, down, "
