@@ -25,6 +25,8 @@ def format_grid(mdp: MDP) -> str:
     """The map and its settings, after checking that they make this very model again."""
     if len(shape := mdp.shape or ()) != 2 or mdp.num_actions != 4 or mdp.has_adversary:
         raise ModelError(NOT_A_GRID)
+    if mdp.added_end:  # a board from Gymnasium
+        raise ModelError(NOT_A_GRID)
     rows = shape[1]
     settings = {"noise": _noise(mdp, rows), "step_reward": DEFAULTS["step_reward"]}
     symbols, unused = {DEFAULTS[symbol]: symbol for symbol in "+-"}, _symbols()
