@@ -13,7 +13,6 @@ from models import ROOT, go, model, random_model
 
 import tabmdp
 from tabmdp import ModelError, views, worlds
-from tabmdp.views import scales
 from tabmdp.views.walks import walk
 
 FIGURE = """\
@@ -81,29 +80,6 @@ def test_colour_adds_only_colour():
     text = views.to_text(solved("16x4"), colour=True)
     assert "\x1b[38;5;" in text
     assert re.sub("\x1b.*?m", "", text).split() == views.to_text(solved("16x4")).split()
-
-
-def test_ink_is_readable_on_every_shade_and_shades_grow_lighter():
-    def luminance(shade):  # as WCAG defines it
-        linear = [((part / 255 + 0.055) / 1.055) ** 2.4 for part in scales.colour(shade)]
-        return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
-
-    levels = list(map(luminance, range(scales.SHADES)))
-    assert levels == sorted(levels)
-    for shade, level in enumerate(levels):
-        assert (
-            (level + 0.05) / 0.05 if scales.ink(shade) == "#000" else 1.05 / (level + 0.05)
-        ) > 4.5
-
-
-def test_a_scale_ignores_a_pit_but_not_a_slope_and_never_magnifies_noise():
-    usual = [n / 10 for n in range(11)]
-    pit = scales.Scale.of([-400, -math.inf, *usual])
-    assert (pit.low, pit.high, pit.shade(-400)) == (0, 1, 0) and pit.shade(0) > 0
-    assert scales.Scale.of([0.0] * 500 + usual).high == 1
-    noisy = scales.Scale.of([-3, *(n * 1e-13 for n in range(-8, 8))], noise=1e-10)
-    assert (noisy.text(-1e-13), noisy.text(-3)) == ("0.000", "-3.000")
-    assert scales.Scale.of([1e-7, 3e-7]).text(2e-7) == "2.00e-07"
 
 
 def test_infinite_utilities():

@@ -3,12 +3,17 @@
 import os
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, _ActionsContainer
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
+from .. import worlds
 from ..backends import BACKENDS
+from ..files import read_text
 from ..formats import load
 from ..pure import MDP, ModelError
 from ..views.boards import with_shape
-from ..worlds import cat_and_mouse
+from ..worlds import BUILT_IN, cat_and_mouse, grid
 
 
 def add_model(parser: ArgumentParser) -> None:
@@ -20,6 +25,12 @@ def add_model(parser: ArgumentParser) -> None:
         "--rho", type=float, help="add an adversary, who leaves this share of moves to chance"
     )
     parser.add_argument("--side", type=int, help="of catmouse's board (4)")
+    parser.add_argument(
+        "--step-reward", type=float, metavar="R", help="what a grid's open cells pay (-0.04)"
+    )
+    parser.add_argument(
+        "--noise", type=float, metavar="P", help="how often a move in a grid slips sideways (0.2)"
+    )
     parser.add_argument(
         "--shape", type=pair, metavar="COLUMNSxROWS", help="draw a lab .mdp file as this grid"
     )
@@ -40,9 +51,25 @@ def side_from(arguments: Namespace) -> int | None:
 def model_from(arguments: Namespace) -> MDP:
     side = side_from(arguments)
     mdp = load(arguments.model) if side is None else cat_and_mouse(side)
+    if changes := grid_changes(arguments):
+        mdp = replace(grid(_map_of(arguments.model), **changes), gamma=mdp.gamma)
     if shape := vars(arguments).get("shape"):  # `check` has no such option
         mdp = with_shape(mdp, *shape)
     return mdp if arguments.rho is None else mdp.with_adversary(arguments.rho)
+
+
+def grid_changes(arguments: Namespace) -> dict[str, Any]:
+    given = {name: vars(arguments).get(name) for name in ("step_reward", "noise")}
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def _map_of(model: str) -> str:
+    path = Path(worlds.__file__).with_name(f"{model}.grid") if model in BUILT_IN else Path(model)
+    if path.suffix.lower() != ".grid" or not path.exists():
+        raise ModelError(
+            f"--step-reward and --noise are for built-in grids and .grid files; {model} is neither"
+        )
+    return read_text(path)
 
 
 def check_apart(output: str | None, others: dict[str, str | None]) -> None:

@@ -70,8 +70,8 @@ def _solve_on_ranks(arguments: Namespace) -> None:
 
     comm = require("mpi4py.MPI", "--mpi").COMM_WORLD
     try:
-        if arguments.shape is not None:
-            raise ModelError("--mpi takes no --shape")
+        if arguments.shape is not None or options.grid_changes(arguments):
+            raise ModelError("--mpi takes no --shape, --step-reward or --noise")
         cluster.agree(comm, lambda: _check_output(arguments) if comm.rank == 0 else None)
         world = {"side": options.side_from(arguments), "rho": arguments.rho}
         settings = _settings(arguments, *SETTINGS, *RESUMING) | world

@@ -1,120 +1,54 @@
-// The tabs and the player.
+// Joins the parts. Each control changes its own state and calls `update`, which draws everything.
 
-const FRAME_MILLISECONDS = 350;
+const runs = { ...data.runs };
+if (data.chase) runs.chase = { frames: data.chase.games[0][0].steps.map((_, number) => ({ number })), ending: "" };
+const tracks = Object.fromEntries(Object.entries(runs).map(([tab, run]) => [tab, { ...run, key: TABS[tab].unit }]));
 
-const VIEWS = {
-  solution: {
-    tab: "Solution",
-    about: "The optimal utilities and policy. Several arrows mean a tie. Pick a state to see its Bellman backup.",
-    unit: "",
-    reading: "The best actions are in bold. Small print names each successor s′.",
-    result: "U(s) = R(s) + best value",
-  },
-  value: {
-    tab: "Value iteration",
-    about: "Each sweep backs every state up from the utilities of the sweep before.",
-    unit: "Sweep",
-    reading: "U(s′) is from the sweep before. The best actions are in bold.",
-    result: "U′(s) = R(s) + best value",
-  },
-  policy: {
-    tab: "Policy iteration",
-    about: "Each round evaluates the policy, and then switches any action that another one beats.",
-    unit: "Round",
-    reading: "This round's action is in bold. If another has a higher value, the next round takes it.",
-    result: "R(s) + best value",
-  },
-  adp: {
-    tab: "Passive ADP",
-    about: "The agent follows the optimal policy, counts what happens, and evaluates the policy on those counts.",
-    unit: "Trial",
-    reading: "P(s′) is how often the agent has seen the move end in s′.",
-    result: "U(s) = R(s) + value",
-  },
-  chase: {
-    tab: "The chase",
-    about: "The mouse (M) earns 1 on cheese (yellow), and loses 3 when it meets the cat (C). “Expected” is the mean discounted score of an endless game.",
-    unit: "Step",
-  },
-};
-
-const slider = byId("slider");
-const board = new Board(show);
+const tabs = new Tabs(() => update(true));
+const player = new Player(Object.values(tracks), () => update());
+const sliders = new Sliders(() => update());
+const board = new Board(() => update());
+const listing = new Listing();
 const chase = data.chase && new Chase();
-let current, timer;
+const address = new Address([tabs, player, sliders, board], () => update(true));
 
-const framesOf = (view) => (view === "chase" ? data.chase.games[0].steps : data.runs[view].frames);
-const atEnd = () => slider.value === slider.max;
-
-function show() {
-  const [view, frames, at] = [VIEWS[current], framesOf(current), slider.valueAsNumber];
-  let status = `${view.unit} ${at} of ${slider.max}`;
-  if (current === "chase") {
-    chase.show(at);
-  } else if (frames.length) {
-    const frame = frames[at];
-    board.show(frame);
-    showBackup(view, frame, board.place(), board.where());
-    status = `${view.unit ? `${view.unit} ${frame.number} of ${frames.at(-1).number}:` : "These are"} ${frame.note}.`;
-    if (atEnd()) status += ` ${data.runs[current].ending}`;
-  } else {
-    status = `There is nothing to step through. ${data.runs[current].ending}`;
+function update(isNewView = false) {
+  const tab = tabs.current;
+  const moment = tracks[tab] ? stepOf(TABS[tab], tracks[tab]) : sliders.read();
+  const { frame } = moment;
+  tabs.show();
+  player.show(tracks[tab]);
+  byId("sliders").hidden = tab !== "solution" || !sliders.offered;
+  byId("status").textContent = moment.status;
+  byId("slider").setAttribute("aria-valuetext", moment.status);
+  byId("chase").hidden = tab !== "chase";
+  byId("states").hidden = !frame?.values;
+  if (tab === "chase") chase.show(frame.number);
+  if (frame?.values) {
+    board.show(frame, moment.before);
+    showLegend(frame.legend ?? solution.legend);
+    showBackup({ ...moment, result: TABS[tab].result, reading: TABS[tab].reading(frame) }, board.place(), board.where());
+    listing.show(tab, frame.stage);
+    if (isNewView) board.revealPicked();
   }
-  byId("status").textContent = status;
-  slider.setAttribute("aria-valuetext", status);
+  address.save();
 }
 
-function openView(view) {
-  const count = framesOf(view).length;
-  current = view;
-  pause();
-  Object.assign(slider, { max: Math.max(count - 1, 0), value: 0 });
-  for (const tab of byId("tabs").children) tab.setAttribute("aria-pressed", tab.id === `tab-${view}`);
-  byId("about").textContent = VIEWS[view].about;
-  byId("player").hidden = count < 2;
-  byId("states").hidden = view === "chase" || !count;
-  byId("chase").hidden = view !== "chase";
-  if (view !== "chase") showLegend(data.runs[view].legend);
-  show();
+function stepOf({ unit, stages }, { frames, at, ending }) {
+  const [frame, before] = [frames[at], frames[at - 1]];
+  if (!frame) return { status: `There is nothing to step through. ${ending}` };
+  const stage = stages ? `, ${stages[frame.stage]}` : "";
+  const step = `${unit[0].toUpperCase()}${unit.slice(1)} ${frame.number} of ${frames.at(-1).number}${stage}`;
+  const sentences = [frame.note ? `${step}: ${frame.note}.` : `${step}.`, before && skipped(unit, before, frame), frame === frames.at(-1) && ending];
+  return { frame, before, gamma: data.gamma, improving: stages && frame.stage !== "evaluate", status: sentences.filter(Boolean).join(" ") };
 }
 
-function step(change) {
-  slider.valueAsNumber += change;
-  show();
+function skipped(unit, before, frame) {
+  const [first, last] = [before.number + 1, frame.number - 1];
+  if (first > last) return "";
+  return first === last ? `Skipped: ${unit} ${first}.` : `Skipped: ${unit}s ${first} to ${last}.`;
 }
 
-function pause() {
-  timer = clearInterval(timer);
-  byId("play").textContent = "Play";
-  byId("status").setAttribute("aria-live", "polite");
-}
-
-function playOrPause() {
-  if (timer) return pause();
-  if (atEnd()) step(-slider.max);
-  byId("play").textContent = "Pause";
-  byId("status").setAttribute("aria-live", "off"); // a screen reader could not keep up
-  timer = setInterval(() => (atEnd() ? pause() : step(1)), FRAME_MILLISECONDS);
-}
-
-function stepByHand(change) {
-  pause();
-  step(change);
-}
-
-for (const [view, { tab }] of Object.entries(VIEWS)) {
-  if (view === "chase" && !chase) continue;
-  byId("tabs").append(Object.assign(element("button", "", tab), { id: `tab-${view}`, onclick: () => openView(view) }));
-}
 byId("facts").textContent = `${data.size}, γ = ${data.gamma}${data.rho === null ? "" : `, ρ = ${data.rho}`}`;
-byId("part").textContent = data.part && `Showing ${data.part}.`;
-byId("back").onclick = () => stepByHand(-1);
-byId("forward").onclick = () => stepByHand(1);
-byId("play").onclick = playOrPause;
-slider.oninput = () => stepByHand(0);
-document.onkeydown = (event) => {
-  const button = { ",": "back", ".": "forward", p: "play" }[event.key];
-  if (button && !event.ctrlKey && !event.metaKey && !event.altKey) byId(button).click();
-};
-openView("solution");
-board.centre();
+address.restore();
+update(true);

@@ -7,6 +7,7 @@ from html import escape
 from itertools import accumulate, takewhile
 from pathlib import Path
 from string import Template
+from typing import Any
 
 from ..learning.curves import log_spaced
 from ..pure import MDP
@@ -15,16 +16,34 @@ from ..results.named import action_names
 from ..results.result import Result
 from ..solving import solve
 from . import histories
+from .backups import Json, exact, work
 from .boards import ARROWS, Board, Cell, board_of
-from .recording import Json, Recorder, work
-from .scales import SHADES, fill, hundredths, ink
-from .scenes import label, scale_of, state_label
-from .walks import walk
+from .chase import chase
+from .listings import listings
+from .recording import Recorder
+from .scales import SHADES, fill, ink
+from .scenes import label, state_label
+from .sliders import sliders
 
 CUT_BOARD = 20  # cells on a side
-MOVABLE_CAT, CHASE_BOARD = 5, 12  # the largest sides with every cat position, and with a chase
+MOVABLE_CAT = 5  # the largest side with every position of the cat
 LIST_ROWS, LIST_WORK = 200, 100_000
-CATS, CHASE_STEPS = {0.0: "clairvoyant", 0.5: "half-sighted", 1.0: "blind"}, 100
+SCRIPTS = "dom address counts backup board listing sliders chase player tabs page"
+
+
+class Page(str):
+    """The page's text. As the last value of a cell, a notebook shows the page itself."""
+
+    def _repr_html_(self) -> str:
+        """In a frame, which keeps its styles and keys apart from the notebook's."""
+        return (
+            f'<iframe srcdoc="{escape(self)}" sandbox="allow-scripts" title="tabmdp" '
+            'style="width: 100%; height: 760px; border: 0"></iframe>'
+        )
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """Or else the notebook would save the page twice."""
+        printer.text(f"<a page of {len(self):,} characters>")
 
 
 def to_html(
@@ -37,50 +56,49 @@ def to_html(
     around: Cell | None = None,
     title: str = "tabmdp",
     backend: str = "auto",
-) -> str:
+) -> Page:
     """The solution, value iteration, policy iteration and ADP; for catmouse, the chase too."""
     solved, seed = solve(mdp, gamma, backend=backend), check_count("seed", seed)
     epsilon = histories.usual_epsilon(mdp) if epsilon is None else check_epsilon(mdp, epsilon)
     data = json.dumps(_data(solved, epsilon, seed, cat, around), separators=(",", ":"))
-    return Template(_asset("page.html")).substitute(
+    text = Template(_asset("page.html")).substitute(
         title=escape(label(title)),
         style=_asset("page.css"),
-        script="\n".join(map(_asset, ["dom.js", "backup.js", "board.js", "chase.js", "page.js"])),
+        script="\n".join(_asset(f"{name}.js") for name in SCRIPTS.split()),
         data=data.replace("<", "\\u003c"),  # so that no name can end the script element
     )
+    return Page(text)
 
 
 def _data(solved: Result, epsilon: float, seed: int, cat: Cell | None, around: Cell | None) -> Json:
-    mdp, scene = solved.mdp, solved.scene()
-    board = board_of(mdp, cat, around)
+    mdp, board = solved.mdp, board_of(solved.mdp, cat, around)
     boards = _boards(board, around) if board else []
     shown = [spot.state for each in boards for spot in each.spots()] or _listed(mdp)
-    recorder = Recorder(solved, shown, scale_of(scene, shown))
+    recorder = Recorder(solved, shown)
     trials = log_spaced(histories.MOST_TRIALS, min(recorder.per_decade, 20))
+    settings = sliders(solved, recorder)
     runs = {
-        "solution": recorder.solution(solved, list(map(scene.actions, shown))),
         "value": recorder.history(partial(histories.value_iteration, solved, epsilon)),
         "policy": recorder.history(partial(histories.policy_iteration, solved, epsilon, seed)),
         "adp": recorder.history(partial(histories.adp, solved, trials, seed)),
     }
-    frames = [frame for run in runs.values() for frame in run["frames"]]
-    used = {action for frame in frames for arrows in frame["arrows"] for action in arrows}
-    used.update(*recorder.listed.values())
     names = board.directions if board else action_names(mdp)
     return {
         "gamma": f"{solved.gamma:.12g}",
-        "rho": f"{mdp.rho:g}" if mdp.has_adversary else None,
+        "rho": f"{mdp.rho:.12g}" if mdp.has_adversary else None,
         "size": f"{mdp.num_states:,} states, {mdp.num_actions:,} actions",
         "part": _part(mdp, boards, len(shown)),
-        "names": [state_label(mdp, state) for state in recorder.places],
-        "actions": {action: label(names[action]) for action in sorted(used)},
+        "names": [state_label(mdp, state) for state in recorder.backups.places],
+        "actions": {action: label(names[action]) for action in sorted(recorder.actions)},
         "arrows": [ARROWS[direction] for direction in board.directions] if board else None,
-        "states": [_state(mdp, state) for state in shown],
-        "moves": recorder.world_moves,
+        "states": [_state(mdp, state, recorder.backups.digits) for state in shown],
+        "moves": recorder.backups.moves,
         "board": _layout(board, boards) if board else None,
         "palette": [[fill(shade), ink(shade)] for shade in range(SHADES)],
+        "sliders": settings,
         "runs": runs,
-        "chase": _chase(solved, board, seed) if board and board.cat else None,
+        "listings": listings(),
+        "chase": chase(solved, board, seed) if board and board.cat else None,
     }
 
 
@@ -104,12 +122,13 @@ def _part(mdp: MDP, boards: list[Board], shown: int) -> str:
     return "; ".join(boards[0].notes()) if boards else f"the first {shown:,} states"
 
 
-def _state(mdp: MDP, state: int) -> Json:
+def _state(mdp: MDP, state: int, digits: int) -> Json:
     kind = "wall" if mdp.is_wall(state) else "terminal" if mdp.is_terminal(state) else "open"
     return {
+        "number": state,
         "kind": kind,
         "start": state == mdp.start,
-        "reward": f"{mdp.reward(state):.6g}",
+        "reward": exact(mdp.reward(state), digits),
         "actions": len(mdp.actions(state)),
     }
 
@@ -122,24 +141,6 @@ def _layout(board: Board, boards: list[Board]) -> Json:
         "first": [each.cat for each in boards].index(board.cat),
         "cheese": board.cheese,
     }
-
-
-def _chase(solved: Result, board: Board, seed: int) -> Json | None:
-    """Each mouse against each cat, by rows."""
-    if board.width > CHASE_BOARD:
-        return None
-    gamma, backend, games = solved.gamma, solved.backend, []
-    worlds = list(map(solved.mdp.with_adversary, CATS))
-    for mouse in (solve(world, gamma, backend=backend).policy for world in worlds):
-        for world in worlds:
-            moments, expected = walk(world, mouse, gamma, CHASE_STEPS, seed, backend)
-            steps = [
-                [*board.locate(state), f"{score:g}", hundredths(discounted)]
-                for state, score, discounted in moments
-            ]
-            games.append({"expected": hundredths(expected), "steps": steps})
-    cats = [f"{name} cat (ρ\xa0=\xa0{rho:g})" for rho, name in CATS.items()]
-    return {"side": board.width, "cats": cats, "games": games}
 
 
 def _asset(name: str) -> str:

@@ -6,10 +6,15 @@ from typing import NamedTuple
 
 Colour = tuple[int, ...]
 
-# Five points of viridis. It grows steadily lighter, so it reads in grey and with colour blindness.
-ANCHORS = (68, 1, 84), (59, 82, 139), (33, 145, 140), (94, 201, 98), (253, 231, 37)
-SHADES, FIRST_LIGHT = 33, 14  # from this shade on, black ink has more contrast than white
-MARGIN = 4  # shades set aside for outliers, at an end that has any
+# The two arms of ColorBrewer's RdBu, which stay apart with colour blindness. Hue is the sign, and
+# depth the size. Even the palest shade is plainly tinted, so that no loss looks like a gain.
+LOSSES = (253, 219, 199), (244, 165, 130), (214, 96, 77), (178, 24, 43), (103, 0, 31)
+GAINS = (209, 229, 240), (146, 197, 222), (67, 147, 195), (33, 102, 172), (5, 48, 97)
+NEUTRAL = 243, 243, 240
+ZERO = 32  # the shade of 0, and the number of shades on each side of it
+SHADES = 2 * ZERO + 1
+PALE, FULL = 8, 25  # depths; those past FULL are for values beyond the scale
+LIGHT_LOSSES, LIGHT_GAINS = 19, 20  # the depths up to which the ink is black
 
 
 class Scale(NamedTuple):
@@ -17,8 +22,6 @@ class Scale(NamedTuple):
 
     low: float
     high: float
-    darkest: int  # the shade of `low`
-    lightest: int
     noise: float
     style: str  # a format for numbers
 
@@ -29,24 +32,39 @@ class Scale(NamedTuple):
         finite = list(filter(math.isfinite, known)) or [0.0]
         low = _past_outliers(finite, noise)
         high = _past_outliers([value for value in reversed(finite) if value >= low], noise)
-        below, above = bool(known) and known[0] < low, bool(known) and known[-1] > high
         style = ".2e" if noise < max(-low, high) < 0.01 else f".{decimals}f"
-        return cls(low, high, MARGIN * below, SHADES - 1 - MARGIN * above, noise, style)
+        return cls(low, high, noise, style)
 
-    def reaching_zero(self) -> "Scale":
-        """For values on their way from a first guess of 0."""
-        return self._replace(low=min(self.low, 0.0), high=max(self.high, 0.0))
+    @property
+    def far(self) -> float:
+        """The size that has the FULL depth, as a gain or as a loss."""
+        return max(-self.low, self.high)
+
+    @property
+    def near(self) -> float:
+        """If all values keep far from 0, the least size: the gap gets only the PALE shades."""
+        least = max(self.low, -self.high)
+        return least if self.far * (PALE / FULL) < least < self.far - 2 * self.noise else 0.0
 
     def ends(self) -> list[tuple[int, str]]:
         """The shades that a legend labels, with their values."""
-        return list({self.shade(end): self.text(end) for end in (self.low, self.high)}.items())
+        marks = -self.far, self.far, math.copysign(self.near, self.high)
+        return sorted(({self.shade(mark): self.text(mark) for mark in marks} | {ZERO: "0"}).items())
 
     def shade(self, value: float) -> int:
-        if not self.low <= value <= self.high:
-            return SHADES - 1 if value > self.high else 0
-        span = self.high / 2 - self.low / 2  # halved, lest it overflow
-        share = (value / 2 - self.low / 2) / span if span > self.noise else 0.5
-        return self.darkest + round(share * (self.lightest - self.darkest))
+        size, near, far = abs(value), self.near, self.far
+        if size <= self.noise and size < math.inf:
+            return ZERO
+        if size > far + 2 * self.noise:
+            depth = FULL + math.ceil((ZERO - FULL) * (1 - far / size))
+        elif size < near:
+            depth = round(PALE * (size / near))
+        else:
+            least = PALE if near else 0
+            depth = least + round(
+                (FULL - least) * (1 if size >= far else (size - near) / (far - near))
+            )
+        return ZERO + max(depth, 1) * (1 if value > 0 else -1)
 
     def text(self, value: float | None, sign: str = "") -> str:
         """A value that is not known, as in a state that was never visited, is a question mark."""
@@ -70,9 +88,12 @@ def _past_outliers(ranked: list[float], noise: float) -> float:
 
 
 def colour(shade: int) -> Colour:
-    position = shade / (SHADES - 1) * (len(ANCHORS) - 1)
-    before = min(int(position), len(ANCHORS) - 2)
-    pairs = zip(ANCHORS[before], ANCHORS[before + 1], strict=True)
+    if shade == ZERO:
+        return NEUTRAL
+    anchors = GAINS if shade > ZERO else LOSSES
+    position = (abs(shade - ZERO) - 1) / (ZERO - 1) * (len(anchors) - 1)
+    before = min(int(position), len(anchors) - 2)
+    pairs = zip(anchors[before], anchors[before + 1], strict=True)
     return tuple(round(a + (b - a) * (position - before)) for a, b in pairs)
 
 
@@ -81,4 +102,5 @@ def fill(shade: int) -> str:
 
 
 def ink(shade: int) -> str:
-    return "#000" if shade >= FIRST_LIGHT else "#fff"
+    """Whichever has more contrast."""
+    return "#000" if -LIGHT_LOSSES <= shade - ZERO <= LIGHT_GAINS else "#fff"

@@ -12,7 +12,7 @@ from .boards import STEPS, Board, Cell, board_of
 from .scales import SHADES, Scale, fill, ink
 from .scenes import actions_label, label, listed, scale_of, scene_of, state_label, unlisted
 
-CELL, MARGIN, HEADING, LINE, LEGEND = 60, 16, 30, 22, 8 * SHADES  # pixels
+CELL, MARGIN, HEADING, LINE, LEGEND = 60, 16, 30, 22, 4 * SHADES  # pixels
 LETTER = 8.2  # a generous width for one
 OVERVIEW = 200  # cells on a side
 WALL, UNKNOWN, FAINT = "#d4d4d4", "#fff", "#555"

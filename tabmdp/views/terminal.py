@@ -47,7 +47,7 @@ def _style(shade: int) -> str:
     red, green, blue = (
         min(range(6), key=lambda level: abs(CUBE[level] - part)) for part in scales.colour(shade)
     )
-    ink = 16 if shade >= scales.FIRST_LIGHT else 231
+    ink = 16 if scales.ink(shade) == "#000" else 231
     return f"38;5;{ink};48;5;{16 + 36 * red + 6 * green + blue}"
 
 
