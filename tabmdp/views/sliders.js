@@ -1,6 +1,6 @@
 // The step reward and γ. Each pair of stops has a frame that was solved beforehand.
 
-const ENDLESS = " Never ending gains without bound.";
+const ENDLESS = " Staying for ever is worth ∞.";
 
 class Sliders {
   constructor(onChange) {
