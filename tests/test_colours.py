@@ -10,17 +10,18 @@ from tabmdp.views import scales
 from tabmdp.views.scales import SHADES, ZERO, Scale
 
 
-def luminance(shade):  # as WCAG defines it
-    linear = [((part / 255 + 0.055) / 1.055) ** 2.4 for part in scales.colour(shade)]
+def luminance(shade, colour=scales.colour):  # as WCAG defines it
+    linear = [((part / 255 + 0.055) / 1.055) ** 2.4 for part in colour(shade)]
     return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
 
 
-def test_hue_is_the_sign_depth_is_the_size_and_ink_is_readable():
-    levels = list(map(luminance, range(SHADES)))
+@pytest.mark.parametrize("colour", [scales.colour, scales.coarse_colour])
+def test_hue_is_the_sign_depth_is_the_size_and_ink_is_readable(colour):
+    levels = [luminance(shade, colour) for shade in range(SHADES)]
     for arm in levels[ZERO:], levels[ZERO::-1]:
-        assert arm == sorted(set(arm), reverse=True)
+        assert arm == sorted(arm, reverse=True) and len(set(arm)) > 7
     for shade, level in enumerate(levels):
-        red, _, blue = scales.colour(shade)
+        red, _, blue = colour(shade)
         assert shade == ZERO or (blue - red if shade > ZERO else red - blue) > 30
         black = scales.ink(shade) == "#000"
         assert ((level + 0.05) / 0.05 if black else 1.05 / (level + 0.05)) > 4.5

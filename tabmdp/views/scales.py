@@ -10,6 +10,9 @@ Colour = tuple[int, ...]
 # depth the size. Even the palest shade is plainly tinted, so that no loss looks like a gain.
 LOSSES = (253, 219, 199), (244, 165, 130), (214, 96, 77), (178, 24, 43), (103, 0, 31)
 GAINS = (209, 229, 240), (146, 197, 222), (67, 147, 195), (33, 102, 172), (5, 48, 97)
+# The same from a terminal's 256 colours, whose nearest to those would waver in hue.
+COARSE_LOSSES = "ffd7d7", "ffafaf", "ff8787", "ff5f5f", "d70000", "870000", "5f0000"
+COARSE_GAINS = "afd7ff", "87afff", "5fafff", "0087ff", "005fd7", "0000af", "00005f"
 NEUTRAL = 243, 243, 240
 ZERO = 32  # the shade of 0, and the number of shades on each side of it
 SHADES = 2 * ZERO + 1
@@ -95,6 +98,14 @@ def colour(shade: int) -> Colour:
     before = min(int(position), len(anchors) - 2)
     pairs = zip(anchors[before], anchors[before + 1], strict=True)
     return tuple(round(a + (b - a) * (position - before)) for a, b in pairs)
+
+
+def coarse_colour(shade: int) -> Colour:
+    """Five shades to a colour, so that black ink falls on the first four colours."""
+    if shade == ZERO:
+        return NEUTRAL
+    arm, light = (COARSE_GAINS, LIGHT_GAINS) if shade > ZERO else (COARSE_LOSSES, LIGHT_LOSSES)
+    return tuple(bytes.fromhex(arm[4 + (abs(shade - ZERO) - light - 1) // 5]))
 
 
 def fill(shade: int) -> str:

@@ -45,7 +45,7 @@ def painted(text: str, style: str) -> str:
 
 def _style(shade: int) -> str:
     red, green, blue = (
-        min(range(6), key=lambda level: abs(CUBE[level] - part)) for part in scales.colour(shade)
+        min(range(6), key=lambda n: abs(CUBE[n] - part)) for part in scales.coarse_colour(shade)
     )
     ink = 16 if scales.ink(shade) == "#000" else 231
     return f"38;5;{ink};48;5;{16 + 36 * red + 6 * green + blue}"
