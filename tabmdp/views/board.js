@@ -7,7 +7,10 @@ class Board {
     this.size = layout ? layout.rows.length * this.columns : data.states.length;
     this.page = layout ? layout.first : 0; // cat and mouse has one for each place of the cat
     const states = data.states.slice(this.place(0), this.place(this.size));
-    this.picked = Math.max(states.findIndex((state) => state.start), 0);
+    this.picked = Math.max(
+      states.findIndex((state) => state.start),
+      0,
+    );
     this.home = this.place();
     this.onChange = onChange;
     this.buttons = states.map((_, at) => Object.assign(element("button", ""), { onclick: () => this.moveTo(at) }));
@@ -22,7 +25,9 @@ class Board {
     board.append(...this.buttons);
     board.onkeydown = (event) => this.steer(event);
     byId("mover").hidden = !(layout?.cats.length > 1);
-    byId("part").textContent = [layout?.cheese.length && CHASE_BOARD, data.part && `Showing ${data.part}.`].filter(Boolean).join(" ");
+    byId("part").textContent = [layout?.cheese.length && CHASE_BOARD, data.part && `Showing ${data.part}.`]
+      .filter(Boolean)
+      .join(" ");
   }
 
   // A state's number says where the cat is, too.
@@ -79,10 +84,13 @@ class Board {
   tags(at) {
     if (!data.board) return [element("span", "tag", data.names[at])];
     const cat = data.board.cats[this.page];
-    if (!cat) return [element("span", "tag", data.states[at].start ? "start" : ""), element("span", "number", data.names[at])];
+    if (!cat)
+      return [element("span", "tag", data.states[at].start ? "start" : ""), element("span", "number", data.names[at])];
     const here = (cell) => same(cell, this.cell(at));
     const pieces = { cheese: data.board.cheese.some(here), cat: here(cat), mouse: at === this.picked };
-    return Object.keys(pieces).filter((name) => pieces[name]).map((name) => element("span", `badge ${name}`, BADGES[name]));
+    return Object.keys(pieces)
+      .filter((name) => pieces[name])
+      .map((name) => element("span", `badge ${name}`, BADGES[name]));
   }
 
   // Arrows that differ from those of the frame `before` are marked, with the old ones beside them.
@@ -113,7 +121,8 @@ class Board {
 }
 
 const BADGES = { cheese: "cheese", cat: "C", mouse: "M" };
-const CHASE_BOARD = "Each cell has the mouse's utility and move if it stood there, with the cat at C. A dot means stay, and a yellow strip cheese.";
+const CHASE_BOARD =
+  "Each cell has the mouse's utility and move if it stood there, with the cat at C. A dot means stay, and a yellow strip cheese.";
 
 function showLegend(ends) {
   const [legend, { palette }] = [byId("legend"), data];

@@ -11,7 +11,8 @@ class Chase {
     const { side, cats, games } = data.chase;
     const grid = byId("games");
     grid.style.setProperty("--side", side);
-    const heading = (className, words, { rho }) => element("h2", className, words, element("span", "faint", ` ρ\xa0=\xa0${rho}`));
+    const heading = (className, words, { rho }) =>
+      element("h2", className, words, element("span", "faint", ` ρ\xa0=\xa0${rho}`));
     const best = cats.map((_, cat) => Math.max(...games.map((row) => +row[cat].mean)));
     grid.append(...cats.map((cat) => heading("against", `${cat.name} cat`, cat)));
     this.games = games.flatMap((row, mouse) => {
@@ -45,7 +46,12 @@ class Chase {
     const others = means.filter((_, mouse) => mouse !== n);
     const ending = others.includes(means[n]) ? "Here another does as well." : REASONS[rho];
     const scores = `${pretty(means[n])} against ${others.map(pretty).join(" and ")}`;
-    return element("p", "", element("b", "", `Against the ${name} cat,`), ` the one that plans for it: ${scores}. ${ending}`);
+    return element(
+      "p",
+      "",
+      element("b", "", `Against the ${name} cat,`),
+      ` the one that plans for it: ${scores}. ${ending}`,
+    );
   }
 
   put(piece, [row, column]) {

@@ -10,7 +10,9 @@ function learnedMoves(frame, place) {
   const [paid, total, ...counts] = frame.learned[place];
   if (!total) return [];
   const { action, to } = followedMove(frame, place);
-  return [{ action, paid, to: to.flatMap(([, successor], n) => (counts[n] ? [[`${counts[n]}/${total}`, successor]] : [])) }];
+  return [
+    { action, paid, to: to.flatMap(([, successor], n) => (counts[n] ? [[`${counts[n]}/${total}`, successor]] : [])) },
+  ];
 }
 
 function countsTable(frame, place) {
@@ -25,7 +27,11 @@ function countsTable(frame, place) {
     element("tr", className, element("th", "", heading), ...texts.map((text) => element("td", "", text)));
   const rows = [
     row("count", `seen, of ${total}`, counts),
-    row("estimate", "estimated P", counts.map((count) => (count / total).toFixed(3))),
+    row(
+      "estimate",
+      "estimated P",
+      counts.map((count) => (count / total).toFixed(3)),
+    ),
     row("true", "true P", data.runs.adp.chances[place].slice(0, names.length)),
   ];
   return table("counts", ["next state s′", ...names], rows);

@@ -23,7 +23,9 @@ class Listing {
     if (tab !== this.tab) this.open(tab);
     if (stage === this.stage) return;
     this.stage = stage;
-    const marked = this.lines.filter((line) => line.classList.toggle("marked", this.marks[stage].includes(+line.dataset.number)));
+    const marked = this.lines.filter((line) =>
+      line.classList.toggle("marked", this.marks[stage].includes(+line.dataset.number)),
+    );
     if (!marked.length) return; // somebody has rewritten the algorithm
     const span = new Range();
     span.setStartBefore(marked[0]);

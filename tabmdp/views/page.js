@@ -27,7 +27,11 @@ function update(isNewView = false) {
   if (frame?.values) {
     board.show(frame, moment.before);
     showLegend(frame.legend ?? solution.legend);
-    showBackup({ ...moment, result: TABS[tab].result, reading: TABS[tab].reading(frame) }, board.place(), board.where());
+    showBackup(
+      { ...moment, result: TABS[tab].result, reading: TABS[tab].reading(frame) },
+      board.place(),
+      board.where(),
+    );
     listing.show(tab, frame.stage);
     if (isNewView) board.revealPicked();
   }
@@ -39,8 +43,18 @@ function stepOf({ unit, stages }, { frames, at, ending }) {
   if (!frame) return { status: `There is nothing to step through. ${ending}` };
   const stage = stages ? `, ${stages[frame.stage]}` : "";
   const step = `${unit[0].toUpperCase()}${unit.slice(1)} ${frame.number} of ${frames.at(-1).number}${stage}`;
-  const sentences = [frame.note ? `${step}: ${frame.note}.` : `${step}.`, before && skipped(unit, before, frame), frame === frames.at(-1) && ending];
-  return { frame, before, gamma: data.gamma, improving: stages && frame.stage !== "evaluate", status: sentences.filter(Boolean).join(" ") };
+  const sentences = [
+    frame.note ? `${step}: ${frame.note}.` : `${step}.`,
+    before && skipped(unit, before, frame),
+    frame === frames.at(-1) && ending,
+  ];
+  return {
+    frame,
+    before,
+    gamma: data.gamma,
+    improving: stages && frame.stage !== "evaluate",
+    status: sentences.filter(Boolean).join(" "),
+  };
 }
 
 function skipped(unit, before, frame) {

@@ -37,7 +37,13 @@ class Player {
       const { frames } = track;
       const wanted = keys.get(track.key);
       const named = frames.findIndex((_, at) => frameName(frames, at) === wanted);
-      track.at = named < 0 ? Math.max(frames.findLastIndex(({ number }) => number <= parseInt(wanted)), 0) : named;
+      track.at =
+        named < 0
+          ? Math.max(
+              frames.findLastIndex(({ number }) => number <= parseInt(wanted)),
+              0,
+            )
+          : named;
     }
   }
 
@@ -62,7 +68,10 @@ class Player {
     if (this.track.at === this.end) this.go(0);
     byId("play").textContent = "Pause";
     byId("status").setAttribute("aria-live", "off"); // a screen reader could not keep up
-    this.timer = setInterval(() => (this.track.at === this.end ? this.pause() : this.go(this.track.at + 1)), FRAME_MILLISECONDS);
+    this.timer = setInterval(
+      () => (this.track.at === this.end ? this.pause() : this.go(this.track.at + 1)),
+      FRAME_MILLISECONDS,
+    );
   }
 
   pause() {

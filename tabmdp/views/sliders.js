@@ -22,7 +22,9 @@ class Sliders {
   }
 
   saved() {
-    return Object.fromEntries(this.moved.map(({ name, stops, input }) => [name, encodeURIComponent(stops[input.value])]));
+    return Object.fromEntries(
+      this.moved.map(({ name, stops, input }) => [name, encodeURIComponent(stops[input.value])]),
+    );
   }
 
   restore(keys) {
@@ -46,8 +48,12 @@ class Sliders {
     if (!this.offered) return `${frame.note} The model is too large to solve at other settings beforehand.`;
     if (!this.moved.length || !frame.arrows) return frame.note;
     const changed = data.states.filter((_, place) => formerActions(frame, solution, place).length).length;
-    const home = this.moved.map(({ name, stops, own }) => `${name === "gamma" ? "γ =" : "step reward"} ${pretty(stops[own])}`);
-    const verdict = changed ? `${changed} ${changed > 1 ? "moves differ" : "move differs"} from those at` : "The same policy as at";
+    const home = this.moved.map(
+      ({ name, stops, own }) => `${name === "gamma" ? "γ =" : "step reward"} ${pretty(stops[own])}`,
+    );
+    const verdict = changed
+      ? `${changed} ${changed > 1 ? "moves differ" : "move differs"} from those at`
+      : "The same policy as at";
     return `${verdict} ${home.join(", ")}, which the other tabs keep.${frame.values.includes("inf") ? ENDLESS : ""}`;
   }
 }

@@ -3,20 +3,23 @@
 const TABS = {
   solution: {
     names: ["Solution", "Solution"],
-    about: "The optimal utilities and policy; several arrows are a tie. Pick a state for its backup. A changed arrow turns yellow, beside the old one.",
+    about:
+      "The optimal utilities and policy; several arrows are a tie. Pick a state for its backup. A changed arrow turns yellow, beside the old one.",
     result: "U(s) = R(s) + best value",
     reading: () => "The best actions are in bold. Small print names each next state s′.",
   },
   value: {
     names: ["Value iteration", "Value it."],
-    about: "Each sweep backs every state up from the utilities of the sweep before. A changed arrow turns yellow, beside the old one.",
+    about:
+      "Each sweep backs every state up from the utilities of the sweep before. A changed arrow turns yellow, beside the old one.",
     unit: "sweep",
     result: "U′(s) = R(s) + best value",
     reading: ({ number }) => `U(s′) is from sweep ${number - 1}. The best actions are in bold.`,
   },
   policy: {
     names: ["Policy iteration", "Policy it."],
-    about: "Each round evaluates the policy, and then replaces any action that another beats. A changed arrow turns yellow, beside the old one.",
+    about:
+      "Each round evaluates the policy, and then replaces any action that another beats. A changed arrow turns yellow, beside the old one.",
     unit: "round",
     stages: { evaluate: "evaluation", improve: "improvement", done: "improvement" },
     result: "U(s) = R(s) + value of π(s)",
@@ -60,7 +63,8 @@ class Tabs {
   }
 
   show() {
-    for (const button of byId("tabs").children) button.setAttribute("aria-pressed", button.id === `tab-${this.current}`);
+    for (const button of byId("tabs").children)
+      button.setAttribute("aria-pressed", button.id === `tab-${this.current}`);
     byId("about").textContent = TABS[this.current].about;
   }
 }
