@@ -19,7 +19,7 @@ class Board {
     board.className = layout ? "grid" : "list";
     board.style.setProperty("--columns", this.columns);
     board.style.setProperty("--rows", rows);
-    byId("states").classList.toggle("wide", this.columns > 7 && rows <= 5);
+    byId("states").classList.toggle("wide", this.columns > 5 && rows <= 5);
     const headings = ["state", "utility", "action"].map((text) => element("span", "", text));
     if (!layout) board.append(element("div", "heading faint", ...headings));
     board.append(...this.buttons);
