@@ -26,7 +26,7 @@ from .scenes import (
 )
 from .shapes import FAINT, LETTER, Drawing, box, colours, group, text, typeset
 
-MARGIN, HEADING, LINE, LEGEND = 16, 30, 22, 8 * SHADES  # pixels
+MARGIN, HEADING, LINE, LEGEND = 16, 30, 22, 4 * SHADES  # pixels
 WHOLE_MAP = 12  # cells on a side, up to which a map without arrows has its digits
 OPENING = '<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}"'
 
