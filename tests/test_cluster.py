@@ -76,6 +76,13 @@ def test_what_is_refused_is_named_once(arguments, words):
     assert (ran.returncode, ran.stderr.count(words)) == (2, 1)
 
 
+@pytest.mark.parametrize("option", ["--shape=4x3", "--step-reward=0", "--noise=0.1"])
+def test_an_option_that_ranks_would_ignore_is_refused(option):
+    ran = solve_on(2, "4x3", "--gamma", 0.9, option)
+    assert (ran.returncode, ran.stdout) == (2, "")
+    assert ran.stderr.count("--mpi takes no --shape, --step-reward or --noise") == 1
+
+
 def test_a_killed_solve_resumes_on_any_number_of_ranks(tmp_path):
     path, mdp = tmp_path / "run.checkpoint", worlds.cat_and_mouse(8)
     killed = f"""if True:

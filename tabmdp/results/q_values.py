@@ -7,8 +7,8 @@ from functools import cached_property, partial
 from typing import Any
 
 from ..backends import choose
-from ..extras import accelerated
-from ..pure import MDP, q_values
+from ..pure import MDP
+from ..pure.q_values import q_values
 from ..pure.storage import pairs
 from ..pure.storage.drawing import Drawable
 
@@ -66,7 +66,8 @@ def _sweep(
     backend: str,
     gains: Sequence[float] | None,
 ) -> Sequence[float]:
-    twin = accelerated("q_values") if choose(backend).compiled else q_values
+    sweep: Callable[[MDP, Sequence[float], float, Sequence[float]], Sequence[float]] = q_values
+    if choose(backend).compiled:
+        from ..accel.q_values import q_values as sweep
     gains = array("d", [0.0]) * mdp.num_states if gains is None else gains
-    values: Sequence[float] = twin.q_values(mdp, utilities, 1.0 if gamma is None else gamma, gains)
-    return values
+    return sweep(mdp, utilities, 1.0 if gamma is None else gamma, gains)
