@@ -66,6 +66,11 @@ void tm_rows_to_actions(const tm_mdp *mdp, int32_t *policy, tm_call *call);
 
 bool tm_all_finite(const double *values, int64_t count);
 
+/* ---- model/canonical.c ---- */
+
+/* Whether a sound model holds only what packing could have put there. */
+bool tm_is_canonical(const tm_mdp *mdp, int32_t num_actions, tm_call *call);
+
 /* ---- model/packing.c: see pure/storage/sources.py and packing.py ---- */
 
 typedef struct {
@@ -132,6 +137,10 @@ void tm_greedy_policy(const tm_mdp *mdp, const double *U, double gamma, int32_t 
 /* `utilities` is [horizon + 1][state], of which the last is given; `policies` [horizon][state]. */
 void tm_backward_induction(const tm_mdp *mdp, double gamma, int64_t horizon, double *utilities,
                            int32_t *policies, tm_call *call);
+
+/* `U` and `gains` are [state], and the result `Q` [row]. */
+void tm_q_values(const tm_mdp *mdp, const double *U, double gamma, const double *gains, double *Q,
+                 tm_call *call);
 
 /* ---- guards/fates.c and undiscounted.c: what gamma = 1 needs ---- */
 

@@ -8,7 +8,6 @@ from operator import or_
 from typing import Protocol
 
 from .errors import ModelError
-from .storage import counts
 from .storage.drawing import Drawable
 from .storage.names import UNNAMED, Names
 from .storage.rows import Rows
@@ -45,8 +44,9 @@ class MDP(Drawable):
     names: Names = UNNAMED
     rho: float = 1.0  # how often chance, and not an adversary, picks the successor
     gamma: float | None = None  # the world's usual discount, if it has one
-    shape: tuple[int, ...] | None = None  # of a board: (columns, rows) for a grid
+    shape: tuple[int, ...] | None = None  # of a board, slowest axis first: a grid's is columns
     added_end: bool = False  # whether the builder added the last state, for moves that terminate
+    landmarks: str = ""  # for pictures, a letter for each cell: H is a hole, G a goal, C a cliff
 
     @property
     def num_states(self) -> int:
@@ -68,7 +68,7 @@ class MDP(Drawable):
     @cached_property
     def num_transitions(self) -> int:
         """Counted in one pass over the pairs."""
-        return counts.count_transitions(self.rows)
+        return self.rows.count_transitions()
 
     @property
     def has_adversary(self) -> bool:
@@ -112,11 +112,11 @@ class MDP(Drawable):
 
     def have_actions(self) -> list[bool]:
         """For every state; far quicker than asking `actions` of each."""
-        return counts.have_actions(self.rows)
+        return list(map(bool, self.rows.has_actions))
 
     def are_open(self) -> list[int]:
         """For every state, 0 if it is a wall and else 1."""
-        return list(map(or_, self.have_actions(), self.rows.terminal))
+        return list(map(or_, self.rows.has_actions, self.rows.terminal))
 
     def starts(self) -> list[tuple[float, int]]:
         """(probability, state) for each state in which a trial can begin."""

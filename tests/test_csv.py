@@ -5,13 +5,11 @@ import random
 
 import exact
 import pytest
-from file_helpers import contents, loaded, reader, round_trip, utilities  # noqa: F401
-from models import go, model, random_model, shared
+from file_helpers import contents, loaded, round_trip, utilities
+from models import go, model, random_model
 
 import tabmdp
 from tabmdp import ModelError
-
-pytestmark = pytest.mark.usefixtures("reader")
 
 HEADER = "state,action,next_state,probability,reward\n"
 ROWS = """high,search,high,0.75,2
@@ -139,12 +137,19 @@ def test_other_numbers_are_names(tmp_path, names):
     assert loaded(tmp_path, "a.csv", text).state_names == names
 
 
-@pytest.mark.parametrize("name", ["riverswim", "machine_replacement"])
-def test_files_from_elsewhere(name):
-    path, states = shared(f"outside/{name}_mdp.csv"), {}
-    for s, a, t, p, r in list(csv.reader(path.read_text().splitlines()))[1:]:
-        states.setdefault(int(s), {}).setdefault(int(a), []).append((float(p), int(t), float(r)))
-    truth = exact.solve(model(*states.values()), 0.9)
+def test_a_table_with_the_headings_of_other_solvers(tmp_path):
+    """A chain in which swimming upstream mostly fails, but pays at the far end."""
+    states = [
+        {0: [(1.0, max(s - 1, 0), 5.0 if s == 0 else 0.0)]}
+        | {1: [(0.75, s, 0.0), (0.25, min(s + 1, 4), 1e4 if s == 4 else 0.0)]}
+        for s in range(5)
+    ]
+    with (path := tmp_path / "chain.csv").open("w", newline="") as file:
+        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+        writer.writerow(["idstatefrom", "idaction", "idstateto", "probability", "reward"])
+        for s, choices in enumerate(states):
+            writer.writerows((s, a, t, p, r) for a in choices for p, t, r in choices[a])
+    truth = exact.solve(model(*states), 0.9)
     assert utilities(tabmdp.load(path)) == pytest.approx(truth)
 
 
@@ -187,3 +192,28 @@ def test_a_large_shuffled_file(tmp_path):
     ]
     rng.shuffle(lines)
     assert contents(loaded(tmp_path, "a.csv", HEADER + "".join(lines))) == contents(model(*table))
+
+
+def ring_rows(size, action="go"):
+    return [f"{s},{action},{(s + step) % size},0.5,{s}\n" for s in range(size) for step in (1, 2)]
+
+
+@pytest.mark.parametrize("action", [0, 900], ids=["few pairs", "many possible pairs"])
+def test_a_long_table_in_any_order(tmp_path, action):
+    rows = [*ring_rows(700, action), "700,,,1,5\n", *["\n"] * 600]
+    random.Random(0).shuffle(rows)
+    mdp = loaded(tmp_path, "a.csv", HEADER + "".join(rows))
+    assert mdp.is_terminal(700) and mdp.reward(700) == 5
+    for state in range(700):
+        ahead = sorted((state + step) % 700 for step in (1, 2))
+        assert mdp.outcomes(state, action) == [(0.5, to, state) for to in ahead]
+
+
+@pytest.mark.parametrize("place", [1, 253, 254, 255, 1000])
+@pytest.mark.parametrize("row", ["0,b,0,1,much", "0,b,0,1,", "0,b,x,1,0", "0,b", ",b,0,1,0"])
+def test_a_fault_far_down_has_its_line(tmp_path, place, row):
+    rows = ring_rows(700)
+    rows.insert(place, row + "\n")
+    above = HEADER + '0,"two\nlines",0,1,0\n\n'
+    with pytest.raises(ModelError, match=f"line {5 + place}: "):
+        loaded(tmp_path, "a.csv", above + "".join(rows))

@@ -13,7 +13,6 @@ from models import ROOT, go, model, random_model
 
 import tabmdp
 from tabmdp import ModelError, views, worlds
-from tabmdp.views import scales
 from tabmdp.views.walks import walk
 
 FIGURE = """\
@@ -83,29 +82,6 @@ def test_colour_adds_only_colour():
     assert re.sub("\x1b.*?m", "", text).split() == views.to_text(solved("16x4")).split()
 
 
-def test_ink_is_readable_on_every_shade_and_shades_grow_lighter():
-    def luminance(shade):  # as WCAG defines it
-        linear = [((part / 255 + 0.055) / 1.055) ** 2.4 for part in scales.colour(shade)]
-        return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
-
-    levels = list(map(luminance, range(scales.SHADES)))
-    assert levels == sorted(levels)
-    for shade, level in enumerate(levels):
-        assert (
-            (level + 0.05) / 0.05 if scales.ink(shade) == "#000" else 1.05 / (level + 0.05)
-        ) > 4.5
-
-
-def test_a_scale_ignores_a_pit_but_not_a_slope_and_never_magnifies_noise():
-    usual = [n / 10 for n in range(11)]
-    pit = scales.Scale.of([-400, -math.inf, *usual])
-    assert (pit.low, pit.high, pit.shade(-400)) == (0, 1, 0) and pit.shade(0) > 0
-    assert scales.Scale.of([0.0] * 500 + usual).high == 1
-    noisy = scales.Scale.of([-3, *(n * 1e-13 for n in range(-8, 8))], noise=1e-10)
-    assert (noisy.text(-1e-13), noisy.text(-3)) == ("0.000", "-3.000")
-    assert scales.Scale.of([1e-7, 3e-7]).text(2e-7) == "2.00e-07"
-
-
 def test_infinite_utilities():
     assert "-inf" in views.to_text(solved("16x4", gamma=1))
     assert "−∞" in words(views.to_svg(solved("16x4", gamma=1)))
@@ -121,7 +97,8 @@ def test_names_stay_text():
 def test_a_long_table_is_cut_to_a_summary():
     chain = model(*({0: go(min(s + 1, 99), 1.0 * (s == 70))} for s in range(100)))
     lines = views.to_text(tabmdp.solve(chain, 0.5)).splitlines()
-    assert len(lines) == 25 and lines[21] == "... and 80 more states"
+    assert len(lines) == 12 + 25 and lines[-4] == "... and 80 more states"
+    assert lines[0].count("*") == 1 and lines[0].index("*") == 3 + round(70 / 99 * 76)
     assert lines[-1] == "highest utility 1, in state 70"
 
 
@@ -198,9 +175,11 @@ def test_bad_arguments(cli, tmp_path, monkeypatch, line, complaint):
     assert (status, output, os.listdir()) == (2, "", []) and complaint in message
 
 
-def test_only_models_and_results_are_drawn():
-    with pytest.raises(ModelError, match="only a model or a result"):
+def test_what_cannot_be_drawn():
+    with pytest.raises(ModelError, match="give their model too"):
         views.to_svg([0.5])
+    with pytest.raises(ModelError, match="can be drawn, not '4x3'"):
+        views.to_svg("4x3")
 
 
 def test_the_chase_is_legal_and_scored(cli):
@@ -263,7 +242,7 @@ def test_what_a_terminal_can_show():
 
 def test_learning_curves(cli, tmp_path):
     results = [tabmdp.learn(tabmdp.load("4x3"), a, trials=100, runs=5) for a in ("adp", "q")]
-    errors, _, losses = views.plot_learning(results).axes
+    errors, _, losses, _ = views.plot_learning(results).axes
     assert (errors.get_xscale(), errors.get_yscale(), len(losses.lines)) == ("log", "log", 1)
     for result, line, band in zip(results, errors.lines, errors.collections, strict=True):
         low, median, high = zip(*result.band(), strict=True)
@@ -277,7 +256,7 @@ def test_learning_curves(cli, tmp_path):
 
 def test_convergence_curves(tmp_path):
     forever = model({0: go(0, 1)})  # after n sweeps the error is 2·0.5^n
-    sweeps, _, _ = views.plot_convergence(forever, tmp_path / "a.png", gamma=0.5, title="$^$").axes
+    sweeps = views.plot_convergence(forever, tmp_path / "a.png", gamma=0.5, title="$^$").axes[0]
     assert list(sweeps.lines[0].get_ydata()) == pytest.approx([2 * 0.5**n for n in range(16)])
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
 

@@ -3,13 +3,10 @@
 import math
 from collections.abc import Sequence, Sized
 from numbers import Integral, Real
-from typing import Any, TypeGuard, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from ..errors import ModelError
-from ..exploration import Exploration
 from ..model import MDP
-from ..randomness import SplitMix64
-from ..schedule import FADING, Rate, Schedule
 from .stalls import rounding_level
 
 Function = TypeVar("Function")
@@ -46,26 +43,6 @@ def check_function(name: str, function: Function | None) -> Function | None:
     return function
 
 
-def check_rate(name: str, rate: Rate) -> Schedule:
-    if isinstance(rate, Schedule):
-        return rate
-    if not 0 <= check_finite(name, rate) <= 1:
-        raise ModelError(f"{name} must be a number from 0 to 1, or a Schedule, not {rate!r}")
-    return Schedule(rate, power=0)
-
-
-def check_exploration(
-    epsilon: Rate | None, attempts: int, optimism: float, seed: int, draw_ties: bool
-) -> Exploration:
-    """Without `epsilon` it fades, or is 0 if `attempts` asks for the exploration function."""
-    attempts = check_count("attempts", attempts)
-    optimism = math.inf if optimism == math.inf else check_finite("optimism", optimism)
-    usual = 0.0 if attempts else FADING
-    chance = check_rate("epsilon", usual if epsilon is None else epsilon)
-    generator = SplitMix64(seed).split()  # the simulator may have the same seed
-    return Exploration(optimism, attempts, chance, generator, bool(draw_ties))
-
-
 def check_state(mdp: MDP, state: object) -> int:
     if not isinstance(state, Integral) or not 0 <= int(state) < mdp.num_states:
         raise ModelError(f"{state!r} is not a state; they run from 0 to {mdp.num_states - 1}")
@@ -78,24 +55,16 @@ def check_finite(name: str, value: object) -> float:
     return float(value)
 
 
-def check_one_per_state(mdp: MDP, name: str, values: object) -> None:
-    if not _is_list(values):
+def one_per_state(mdp: MDP, name: str, values: Sequence[Any]) -> Sequence[Any]:
+    """The checked list. It may leave out an end that the user never added, which then gets 0."""
+    if not isinstance(values, Sized) or isinstance(values, dict | set | str):
         raise ModelError(f"{name} must be a list with an entry for each state")
+    if mdp.added_end and len(values) == mdp.num_states - 1:
+        return [*values, 0]
     if len(values) != mdp.num_states:
         end = ", of which the last is the added end" if mdp.added_end else ""
         raise ModelError(f"{name} has {len(values)} entries for {mdp.num_states} states{end}")
-
-
-def one_per_state(mdp: MDP, name: str, values: Sequence[Any]) -> Sequence[Any]:
-    """The checked list. It may leave out an end that the user never added, which then gets 0."""
-    if mdp.added_end and _is_list(values) and len(values) == mdp.num_states - 1:
-        return [*values, 0]
-    check_one_per_state(mdp, name, values)
     return values
-
-
-def _is_list(values: object) -> TypeGuard[Sized]:
-    return isinstance(values, Sized) and not isinstance(values, dict | set | str)
 
 
 def check_policy(mdp: MDP, policy: Sequence[int]) -> list[int]:

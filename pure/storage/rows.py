@@ -2,9 +2,11 @@
 
 from array import array
 from bisect import bisect_left
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain
+from operator import ne, sub
 from typing import Any
 
 # Each array's `struct` type code, in the order of the fields of `Rows`.
@@ -30,6 +32,19 @@ def frozen(values: Any, code: str) -> Any:
         immutable = type(values.obj) is bytes and values.contiguous and values.ndim == 1
         return values if immutable else frozen(values.tobytes(), code)
     return frozen(array(code, values).tobytes(), code)
+
+
+def lengths_fit(length: Mapping[str, int]) -> dict[str, bool]:
+    """Whether each array's length, by name, agrees with the others'."""
+    states, rows, entries = length["rewards"], length["actions"], length["successors"]
+    return {
+        "terminal": length["terminal"] == states,
+        "first_row": length["first_row"] == states + 1,
+        "action_rewards": length["action_rewards"] in (0, rows),
+        "distribution": length["distribution"] == rows,
+        "probabilities": length["probabilities"] == entries,
+        "transition_rewards": length["transition_rewards"] in (0, entries),
+    }
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -88,6 +103,15 @@ class Rows:
         paid = self.transition_rewards[self.entries(row)]
         rewards = paid if any(paid) else [self.action_reward(row)] * len(transitions)
         return [(*move, reward) for move, reward in zip(transitions, rewards, strict=True)]
+
+    def count_transitions(self) -> int:
+        lengths = list(map(sub, self.first_entry[1:], self.first_entry))
+        return sum(map(lengths.__getitem__, self.distribution))
+
+    @cached_property
+    def has_actions(self) -> bytes:
+        """[state] 0 for a terminal or a wall, and else 1."""
+        return bytes(map(ne, self.first_row, self.first_row[1:]))
 
     @cached_property
     def smallest_reward(self) -> float:

@@ -2,8 +2,11 @@
 
 import math
 from array import array
+from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from itertools import accumulate, compress
+from typing import Any, NamedTuple
 
 Outcome = tuple[float, int, float]  # probability, successor, reward
 
@@ -23,7 +26,7 @@ class Table(NamedTuple):
     @classmethod
     def of(cls, states: Iterable[Mapping[int, Iterable[Outcome]]]) -> "Table":
         """From one mapping per state, of each action to its outcomes."""
-        first_row, actions, bounds = array("i", [0]), array("i"), array("q", [0])
+        counts, actions, bounds = array("i"), array("i"), array("q", [0])
         successors, probabilities, rewards = array("i"), array("d"), array("d")
         for choices in states:
             for action in sorted(choices):
@@ -33,9 +36,44 @@ class Table(NamedTuple):
                     rewards.append(reward)
                 actions.append(action)
                 bounds.append(len(successors))
-            first_row.append(len(actions))
+            counts.append(len(choices))
         begins, ends = bounds[:-1], bounds[1:]
-        return cls(first_row, actions, begins, ends, successors, probabilities, (), rewards)
+        return cls.of_rows(counts, actions, begins, ends, successors, probabilities, (), rewards)
+
+    @classmethod
+    def of_rows(cls, counts: Iterable[int], *fields: Any) -> "Table":
+        """From the number of rows that each state has, and the fields from `actions` on."""
+        return cls(array("i", accumulate(counts, initial=0)), *fields)
+
+    @classmethod
+    def of_lengths(
+        cls, counts: Iterable[int], actions: Sequence[int], lengths: Iterable[int], *fields: Any
+    ) -> "Table":
+        """Likewise, for rows whose entries follow one another. The fields are `successors` on."""
+        bounds = memoryview(array("q", accumulate(lengths, initial=0)))
+        return cls.of_rows(counts, actions, bounds[:-1], bounds[1:], *fields)
+
+    @classmethod
+    def of_transitions(
+        cls, num_states: int, states: Iterable[int], actions: Sequence[int], *outcomes: Any
+    ) -> "Table":
+        """From columns in any order, where an action of -1 marks a line to pass over.
+
+        `outcomes` are the successors, probabilities and rewards.
+        """
+        width = max(actions) + 2
+        pairs = [state * width + action for state, action in zip(states, actions, strict=True)]
+        lengths = Counter(pairs)
+        rows = sorted(lengths)
+        bounds = array("q", accumulate(map(lengths.__getitem__, rows), initial=0))
+        if rows != list(lengths) or pairs != sorted(pairs):  # the first test spares a long sort
+            outcomes = _grouped(pairs, rows, bounds, *outcomes)
+        kept = [row % width < width - 1 for row in rows]
+        rows, begins, ends = (list(compress(each, kept)) for each in (rows, bounds, bounds[1:]))
+        first_row = [bisect_left(rows, state * width) for state in range(num_states + 1)]
+        successors, chances, rewards = outcomes
+        taken = [row % width for row in rows]
+        return cls(first_row, taken, begins, ends, successors, chances, (), rewards)
 
     @property
     def num_states(self) -> int:
@@ -62,6 +100,19 @@ class Table(NamedTuple):
         return (
             r for r in rows if not len(self.action_rewards) or self.action_rewards[r] != -math.inf
         )
+
+
+def _grouped(pairs: list[int], rows: list[int], bounds: Sequence[int], *columns: Any) -> Any:
+    """A counting sort of the three columns by pair; `rows` has the different pairs."""
+    free: Any = array("q", [0]) * (rows[-1] + 2) if rows[-1] < 2 * len(pairs) else {}
+    for row, begin in zip(rows, bounds, strict=False):
+        free[row] = begin
+    successors = array("i", [0]) * len(pairs)
+    chances, rewards = array("d", [0]) * len(pairs), array("d", [0]) * len(pairs)
+    for pair, successor, chance, reward in zip(pairs, *columns, strict=True):
+        at = free[pair]
+        successors[at], chances[at], rewards[at], free[pair] = successor, chance, reward, at + 1
+    return successors, chances, rewards
 
 
 class Lattice(NamedTuple):

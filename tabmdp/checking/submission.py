@@ -1,127 +1,116 @@
-"""A student's folder: which file holds which of the lab's functions."""
+"""A copy of what a student handed in: which file holds which of the lab's functions."""
 
 import os
 import re
-from collections.abc import Iterator
+import threading
+from contextlib import suppress
 from pathlib import Path
 
-from .c_source import Function, Source
+from .c_source import INCLUDE, Source, is_stub
+from .unpacking import ARCHIVE, unpack
 from .verdicts import Missing
 
 AGENTS = ("adp", "td", "qlearn")
-SUBJECTS = (
-    "calc_eu",
-    "calc_meu",
-    "policy_evaluation",
-    "value_iteration",
-    "policy_iteration",
-    *AGENTS,
-)
+STAND_INS = ("calc_eu", "calc_meu", "policy_evaluation")
+PLANNERS = ("value_iteration", "policy_iteration")
+SUBJECTS = STAND_INS + PLANNERS + AGENTS
+CALLEES = {"calc_meu": STAND_INS[:1], "policy_evaluation": STAND_INS[:1], "adp": STAND_INS[::2]}
+CALLEES |= {"value_iteration": STAND_INS[:2], "policy_iteration": STAND_INS}
 AGENT_FILES = {"adp": "adp", "td": r"(?<![a-z])td|td(?![a-z])", "qlearn": r"q[-_ ]?learn"}
-KIT = Path(__file__).with_name("kit")
-
-DEEPEST = 3  # levels of folders
-MOST_FOLDERS = 200
-LARGEST_SOURCE = 2**20  # bytes; a lab file has a few thousand
-
-
-def function_of(subject: str) -> str:
-    return "rl_agent_action" if subject in AGENTS else subject
-
-
-def file_of(subject: str) -> str:
-    return "utilities.c" if subject.startswith("calc_") else f"{subject}.c"
+KIT = Path(__file__).resolve().with_name("kit")
+DRAFTS = re.compile(r"(?<![a-z])(back-?up|bak|old|draft|orig|original|copy|trash)s?(?![a-z])", re.I)
+# A header outside the file's own folder is sought by its name alone, among those handed in.
+FAR_INCLUDE = re.compile(rb'(#\s*include\s*")(?:\.\./|/|~)(?:[^"\n]*/)?')
+FILES = {name: "utilities.c" if name.startswith("calc_") else f"{name}.c" for name in SUBJECTS}
+FUNCTIONS = {name: "rl_agent_action" if name in AGENTS else name for name in SUBJECTS}
 
 
 class Submission:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder.resolve()
-        self.files = list(_files(self.folder))  # the shallowest first
-        self._sources: dict[Path, Source] = {}
-        self.sources = [self.source(path) for path in self.files if path.suffix.lower() == ".c"]
+    def __init__(self, handed_in: Path, place: Path) -> None:
+        self.place, self.folder = place, place / "files"
+        self.faults = unpack(handed_in, self.folder)
+        (place / "helpers").mkdir()
+        files = sorted(filter(Path.is_file, self.folder.rglob("*")))
+        for path in (path for path in files if path.suffix != ".o"):
+            path.write_bytes(FAR_INCLUDE.sub(rb"\1", path.read_bytes()))
+        self.files = {path: Source(path) for path in [*files, *KIT.glob("*.h")]}
+        self.sources = [s for path, s in self.files.items() if path.suffix.lower() == ".c"]
+        self.helpers: dict[Source, Path] = {}  # each is compiled once, under the lock
+        self.lock = threading.Lock()
 
-        # Beside lab files, a subfolder holds drafts. Alone, it is what an archive unpacked into.
-        found = [source for source in self.sources if any(self._fits(source, s) for s in SUBJECTS)]
-        self.lab_files = [s for s in found if len(s.path.parts) == len(found[0].path.parts)]
+    def name_of(self, source: Source) -> str:
+        return os.path.relpath(source.path, self.folder)
 
-    def source(self, path: Path) -> Source:
-        return self._sources.setdefault(path, Source(path))
+    def homes_of(self, subject: str, near: Source | None = None) -> list[Source]:
+        """The file to test, and then any that has as good a claim but another definition."""
 
-    def name_of(self, path: Path) -> str:
-        return os.path.relpath(path, self.folder)
+        def rank(source: Source) -> tuple[bool | int, ...]:
+            name, found = self.name_of(source), self.definition(source, subject)
+            return (
+                bool(DRAFTS.search(os.path.dirname(name))),
+                is_stub(found) if found else FUNCTIONS[subject] not in source.code,
+                near is not None and source.path.parent != near.path.parent,
+                source.path.name != FILES[subject],
+                bool(ARCHIVE.search(name.partition("/")[0])),
+                len(source.path.parts),
+            )
 
-    def home_of(self, subject: str) -> Source:
-        """The file to test: one that defines it, and among those the one with the lab's name."""
+        def essence(source: Source) -> str:
+            return "".join((self.definition(source, subject) or source.code).split())
 
-        def rank(source: Source) -> tuple[bool, bool]:
-            return not self._is_written(source, subject), source.path.name != file_of(subject)
-
-        fitting = sorted((s for s in self.lab_files if self._fits(s, subject)), key=rank)
+        # Of equals, the last by name: hw11 follows hw10, and final follows early.
+        fitting = sorted((s for s in self.sources[::-1] if self._fits(s, subject)), key=rank)
         if not fitting:
-            deeper = [self.name_of(s.path) for s in self.sources if self._fits(s, subject)]
-            advice = f"; to test {deeper[0]}, give its folder" if deeper else ""
-            raise Missing(f"there is no {file_of(subject)}{advice}")
-        home = fitting[0]
-        twins = [s for s in fitting if (s.path.name, rank(s)) == (home.path.name, rank(home))]
-        if any(twin.text != home.text for twin in twins):
-            names = " and ".join(self.name_of(twin.path) for twin in twins[:2])
-            raise Missing(f"{names} differ; give their folders one by one")
-        return home
+            raise Missing("; ".join([f"there is no {FILES[subject]}", *self.faults]))
+        best = rank(fitting[0])
+        if best[0] and not all(rank(source)[0] for source in self.sources):
+            raise Missing(f"{self.name_of(fitting[0])} seems a draft; to test it, give its folder")
+        rivals = {essence(s): s for s in fitting[::-1] if rank(s) == best and not best[1]}
+        homes = [fitting[0], *(s for s in rivals.values() if s is not fitting[0])]
+        if len({home.path.parent for home in homes}) > 2:
+            raise Missing(f"{', '.join(map(self.name_of, homes[:3]))} differ; give each folder")
+        return homes
 
-    def definition(self, source: Source, subject: str) -> Function | None:
-        name = function_of(subject)
-        return next((s.functions[name] for s in self.unit(source) if name in s.functions), None)
+    def definition(self, source: Source, subject: str) -> str:
+        return "".join(member.functions.get(FUNCTIONS[subject], "") for member in self.unit(source))
 
     def header_folders(self, source: Source) -> list[Path]:
-        headers = [path.parent for path in self.files if path.suffix.lower() == ".h"]
-        return list(dict.fromkeys([source.path.parent, *headers, KIT]))
+        return list(dict.fromkeys(path.parent for path in [source.path, *self.files]))
 
     def unit(self, source: Source) -> list[Source]:
         """The source, and the folder's files that it includes, directly or not."""
         unit = [source]
         for member in unit:
-            for name in member.includes:
-                places = (f / name for f in [member.path.parent, *self.header_folders(source)])
-                path = next(filter(_is_small_file, places), None)
-                if path and (included := self.source(path.resolve())) not in unit:
+            for name in INCLUDE.findall(member.text):
+                folders = [member.path.parent, *self.header_folders(source)]
+                found = (self.files.get(Path(os.path.normpath(top / name))) for top in folders)
+                if (included := next(filter(None, found), source)) not in unit:
                     unit.append(included)
         return unit
 
-    def providers(self, symbol: str, user: Source) -> list[Source]:
-        """The files that define a symbol which `user` lacks, the likeliest first."""
+    def callees(self, subject: str, user: Source) -> dict[str, Source]:
+        """What it leans on, where the student wrote that. A file with a stub is left out."""
+        found = {}
+        for name in CALLEES.get(subject, ()):
+            with suppress(Missing):
+                defined = (home := self.homes_of(name, near=user)[0]).functions
+                if name in defined and not any(is_stub(defined.get(n, "")) for n in STAND_INS):
+                    found[name] = home
+        return found if subject != "adp" or "policy_evaluation" in found else {}
+
+    def provider(self, symbol: str, user: Source) -> Source | Path | None:
+        """The likeliest file to define it; or an object with a header, which is the course's."""
         headers = {member.path.stem for member in self.unit(user)}
         own = [s for s in self.sources if s is not user and symbol in s.exports]
         own.sort(key=lambda s: (s.path.stem not in headers, s.path.parent != user.path.parent))
-        spare = self.source(KIT / "mdp.c")
-        return [*own, spare] if symbol in spare.exports else own
+        objects = (p for p in self.files if p.suffix == ".o" and p.stem in headers)
+        supplied = (p for p in objects if p.with_suffix(".c") not in self.files)
+        defining = (path for path in supplied if symbol.encode() in path.read_bytes())
+        return own[0] if own else next(defining, None)
 
     def _fits(self, source: Source, subject: str) -> bool:
         name = source.path.name.lower()
-        if name == file_of(subject):  # even if it is too broken to be read
+        if name == FILES[subject]:  # even if it is too broken to be read
             return True
         is_named = subject not in AGENTS or re.search(AGENT_FILES[subject], name)
-        return bool(is_named) and function_of(subject) in source.functions
-
-    def _is_written(self, source: Source, subject: str) -> bool:
-        definition = self.definition(source, subject)
-        return not definition.is_stub if definition else function_of(subject) in source.code
-
-
-def _files(top: Path) -> Iterator[Path]:
-    """Sources, headers and objects, but not what editors and archivers leave behind."""
-    folders = [top]
-    for folder in folders:
-        for path in sorted(folder.iterdir()) if os.access(folder, os.R_OK) else ():
-            if path.name.startswith((".", "#", "__MACOSX")):
-                continue
-            if path.suffix.lower() in (".c", ".h", ".o") and _is_small_file(path):
-                yield path
-            elif os.path.isdir(path) and not path.is_symlink() and len(folders) < MOST_FOLDERS:
-                depth = len(path.parts) - len(top.parts)
-                if depth <= DEEPEST:
-                    folders.append(path)
-
-
-def _is_small_file(path: Path) -> bool:
-    is_readable = os.path.isfile(path) and os.access(path, os.R_OK)
-    return is_readable and path.stat().st_size <= LARGEST_SOURCE
+        return bool(is_named) and FUNCTIONS[subject] in source.functions

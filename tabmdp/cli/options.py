@@ -3,23 +3,32 @@
 import os
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, _ActionsContainer
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
+from .. import worlds
 from ..backends import BACKENDS
-from ..formats import load
+from ..files import read_text
+from ..formats import SUFFIXES, load
 from ..pure import MDP, ModelError
 from ..views.boards import with_shape
-from ..worlds import cat_and_mouse
+from ..worlds import BUILT_IN, cat_and_mouse, grid
 
 
 def add_model(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "model", metavar="MODEL", help="4x3, 16x4, catmouse, or a .mdp, .grid, .csv or .npz file"
-    )
+    parser.add_argument("model", metavar="MODEL", help=f"4x3, 16x4, catmouse, or a {SUFFIXES} file")
     parser.add_argument("--gamma", type=float, help="the discount; a built-in world has its own")
     parser.add_argument(
         "--rho", type=float, help="add an adversary, who leaves this share of moves to chance"
     )
     parser.add_argument("--side", type=int, help="of catmouse's board (4)")
+    parser.add_argument(
+        "--step-reward", type=float, metavar="R", help="what a grid's open cells pay (-0.04)"
+    )
+    parser.add_argument(
+        "--noise", type=float, metavar="P", help="how often a move in a grid slips sideways (0.2)"
+    )
     parser.add_argument(
         "--shape", type=pair, metavar="COLUMNSxROWS", help="draw a lab .mdp file as this grid"
     )
@@ -40,9 +49,44 @@ def side_from(arguments: Namespace) -> int | None:
 def model_from(arguments: Namespace) -> MDP:
     side = side_from(arguments)
     mdp = load(arguments.model) if side is None else cat_and_mouse(side)
+    if changes := grid_changes(arguments):
+        mdp = replace(grid(_map_of(arguments.model), **changes), gamma=mdp.gamma)
     if shape := vars(arguments).get("shape"):  # `check` has no such option
         mdp = with_shape(mdp, *shape)
     return mdp if arguments.rho is None else mdp.with_adversary(arguments.rho)
+
+
+def grid_changes(arguments: Namespace) -> dict[str, Any]:
+    given = {name: vars(arguments).get(name) for name in ("step_reward", "noise")}
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def _map_of(model: str) -> str:
+    path = Path(worlds.__file__).with_name(f"{model}.grid") if model in BUILT_IN else Path(model)
+    if path.suffix.lower() != ".grid" or not path.exists():
+        raise ModelError(
+            f"--step-reward and --noise are for built-in grids and .grid files; {model} is neither"
+        )
+    return read_text(path)
+
+
+def add_one_based(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--one-based", action="store_true", help="the policy's actions count from 1, as in Matlab"
+    )
+
+
+def one_based_policy(text: str, mdp: MDP) -> list[int]:
+    from ..checking.printed import figures_for
+
+    policy = [0] * mdp.num_states
+    for state, (value, _) in enumerate(figures_for(mdp, text)):
+        if actions := mdp.actions(state):
+            if value - 1 not in actions:
+                listed = ", ".join(str(action + 1) for action in actions[:20])
+                raise ModelError(f"state {state + 1} has the actions {listed}, not {value:g}")
+            policy[state] = int(value) - 1
+    return policy
 
 
 def check_apart(output: str | None, others: dict[str, str | None]) -> None:

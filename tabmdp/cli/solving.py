@@ -38,6 +38,7 @@ def evaluate(parser: ArgumentParser) -> None:
     _add_arguments(parser)
     sources = "a result in JSON or CSV, or an action for each state; - is standard input"
     parser.add_argument("--policy", metavar="FILE", required=True, help=sources)
+    options.add_one_based(parser)
     parser.set_defaults(run=_evaluate)
 
 
@@ -60,7 +61,7 @@ def _evaluate(arguments: Namespace) -> None:
     _check_output(arguments)
     mdp = options.model_from(arguments)
     with reading(arguments.policy) as text:
-        policy = parse_any_policy(text, mdp)
+        policy = (options.one_based_policy if arguments.one_based else parse_any_policy)(text, mdp)
     _report(_watched(solving.evaluate, mdp, policy, **_settings(arguments, *SETTINGS)), arguments)
 
 
@@ -70,8 +71,8 @@ def _solve_on_ranks(arguments: Namespace) -> None:
 
     comm = require("mpi4py.MPI", "--mpi").COMM_WORLD
     try:
-        if arguments.shape is not None:
-            raise ModelError("--mpi takes no --shape")
+        if arguments.shape is not None or options.grid_changes(arguments):
+            raise ModelError("--mpi takes no --shape, --step-reward or --noise")
         cluster.agree(comm, lambda: _check_output(arguments) if comm.rank == 0 else None)
         world = {"side": options.side_from(arguments), "rho": arguments.rho}
         settings = _settings(arguments, *SETTINGS, *RESUMING) | world

@@ -10,17 +10,18 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tokenize import TokenError
-from typing import Any, BinaryIO
+from typing import Any
 
 from ..backends import choose
-from ..extras import accelerated, require
+from ..extras import require
+from ..files import replacing
 from ..pure import MDP, ModelError
 from ..pure.guards.checks import check_count, check_gamma
 from ..pure.storage.building import check_size
 from ..pure.storage.names import Names
 from ..pure.storage.packing import MAX_ENTRIES
-from ..pure.storage.rows import TYPE_CODES, Rows
-from ..pure.storage.sources import Table
+from ..pure.storage.restoring import check_fit
+from ..pure.storage.rows import TYPE_CODES, Rows, lengths_fit
 from ..worlds.catmouse import Positions
 from .factored import factor, unfactor
 from .naming import from_json, to_json
@@ -35,11 +36,10 @@ CODES = TYPE_CODES | {
 }
 MAX_UNUSED_ACTIONS = 1_000_000  # beyond one action for each row
 MAX_INFLATION, SMALL_BYTES = 100, 2**25  # how far a file may unpack, unless it stays small
-MAX_SHARING, FEW_ENTRIES = 8, 2**20  # the same for the shared rows of a file that needs mending
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, TokenError, SyntaxError)
 
 
-def write_npz(mdp: MDP, file: BinaryIO) -> None:
+def write(mdp: MDP, path: Path) -> None:
     np = require("numpy", "an .npz file")
     _check_actions(mdp.num_actions, len(mdp.rows.actions))
     names: Any = mdp.state_names
@@ -54,6 +54,7 @@ def write_npz(mdp: MDP, file: BinaryIO) -> None:
         "gamma": mdp.gamma,
         "shape": mdp.shape,
         "added_end": mdp.added_end,
+        "landmarks": mdp.landmarks,
         "state_names": names,
         "action_names": to_json(mdp.action_names, "action"),
     }
@@ -61,18 +62,20 @@ def write_npz(mdp: MDP, file: BinaryIO) -> None:
     arrays = {name: getattr(mdp.rows, name) for name in TYPE_CODES}
     arrays[HEADER] = memoryview(json.dumps(header, separators=(",", ":")).encode())
     arrays |= {"start_states": states, "start_probabilities": chances, "state_codes": codes}
-    np.savez(file, **{name: np.asarray(arrays[name], code) for name, code in CODES.items()})
+    with replacing(path) as file:
+        np.savez(file, **{name: np.asarray(arrays[name], code) for name, code in CODES.items()})
 
 
-def read_npz(path: Path) -> MDP:
+def read(path: Path) -> MDP:
     """The file may come from anywhere, so everything in it is checked."""
     with opened(path) as (archive, header):
         arrays = {name: read_array(archive, name) for name in CODES if name != HEADER}
         rows = Rows.of(check_count("num_actions", header["num_actions"]), **arrays)
         start = dict(zip(arrays["start_states"], arrays["start_probabilities"], strict=True))
         shape, names = describe(header, arrays["state_codes"], len(rows.rewards))
-        mdp = checked(rows, start=start, state_names=names.states, action_names=names.actions)
+        mdp = choose().restore_mdp(rows, start, names)
         added_end = header.get("added_end") is True and mdp.is_terminal(mdp.num_states - 1)
+        mdp = replace(mdp, landmarks=str(header.get("landmarks", "")))
         return with_settings(replace(mdp, shape=shape, added_end=added_end), header)
 
 
@@ -109,20 +112,11 @@ def _check_inflation(archive: zipfile.ZipFile, packed: int) -> None:
 
 def _check_lengths(archive: zipfile.ZipFile, num_actions: int) -> None:
     """What the arrays' own headers show, before any array is read."""
-    length = {}
-    for name in CODES:
-        member, offset, kind = locate(archive, name)
-        length[name] = (member.file_size - offset) // kind.itemsize
-    states, rows, entries = length["rewards"], length["actions"], length["successors"]
-    _check_actions(num_actions, rows)
-    _check_fit(
-        terminal=length["terminal"] == states,
-        first_row=length["first_row"] == states + 1,
-        action_rewards=length["action_rewards"] in (0, rows),
-        distribution=length["distribution"] == rows,
-        probabilities=length["probabilities"] == entries,
-        transition_rewards=length["transition_rewards"] in (0, entries),
-        start_states=length["start_states"] <= states,
+    length = {name: locate(archive, name)[3] for name in CODES}
+    _check_actions(num_actions, length["actions"])
+    check_fit(
+        **lengths_fit(length),
+        start_states=length["start_states"] <= length["rewards"],
         start_probabilities=length["start_probabilities"] == length["start_states"],
     )
 
@@ -136,14 +130,8 @@ def _check_actions(num_actions: int, rows: int) -> None:
         )
 
 
-def _check_fit(**arrays: bool) -> None:
-    for name, fits in arrays.items():
-        if not fits:
-            raise ModelError(f"the array {name} does not fit the others")
-
-
-def locate(archive: zipfile.ZipFile, name: str) -> tuple[zipfile.ZipInfo, int, Any]:
-    """An array's member, where its elements begin within that, and their type."""
+def locate(archive: zipfile.ZipFile, name: str) -> tuple[zipfile.ZipInfo, int, Any, int]:
+    """An array's member, where its elements begin within that, their type and their number."""
     np, member = require("numpy", "an .npz file"), archive.getinfo(f"{name}.npy")
     with archive.open(member) as file:
         top = io.BytesIO(file.read(4096))  # whatever length the header claims
@@ -159,27 +147,17 @@ def locate(archive: zipfile.ZipFile, name: str) -> tuple[zipfile.ZipInfo, int, A
         check_size(shape[0])
     if shape[0] > MAX_ENTRIES or offset + shape[0] * kind.itemsize != member.file_size:
         raise ModelError(f"{name} claims {shape[0]:,} entries in {member.file_size:,} bytes")
-    return member, offset, kind
+    return member, offset, kind, shape[0]
 
 
 def read_array(archive: zipfile.ZipFile, name: str) -> Any:
     """A view of immutable bytes, which the model can keep without a copy."""
-    np, (member, offset, kind) = require("numpy", "an .npz file"), locate(archive, name)
+    np, (member, offset, kind, _) = require("numpy", "an .npz file"), locate(archive, name)
     with archive.open(member) as file:
         data = memoryview(file.read(member.file_size))[offset:]
     if offset % kind.itemsize or not kind.isnative:
         data = memoryview(np.frombuffer(data, kind).astype(CODES[name]).tobytes())
     return data.cast(CODES[name])  # type: ignore[call-overload]
-
-
-def checked(rows: Rows, **settings: Any) -> MDP:
-    """The model with these rows, which must pass what any model's must."""
-    settings["num_actions"] = rows.num_actions
-    fast = accelerated("reading")
-    if not (fast and fast.is_canonical(rows)):
-        return _packed_anew(rows, settings)
-    outline = Table(rows.first_row, (), (), (), (), ())
-    return choose().build_mdp(outline, pack=lambda source, frame: rows, **settings)
 
 
 def with_settings(mdp: MDP, header: dict[str, Any]) -> MDP:
@@ -194,7 +172,9 @@ def describe(
     shape, actions = header["shape"], header["num_actions"]
     if shape is not None:
         shape = tuple(check_count("a board's side", size, 1) for size in shape)
-        if math.prod(shape) != states or (len(shape) == 2 and actions != 4):
+        if math.prod(shape) not in (states, states - (header.get("added_end") is True)) or (
+            len(shape) == 2 and actions != 4
+        ):
             raise ModelError(f"the shape {shape} does not fit the model's states and actions")
     state_names = _state_names(header["state_names"], codes, shape, states)
     return shape, Names(state_names, from_json(header["action_names"], actions, "action"))
@@ -208,54 +188,3 @@ def _state_names(
     if isinstance(names, dict):
         return unfactor(names["parts"], codes, size)
     return from_json(names, size, "state")
-
-
-def _packed_anew(rows: Rows, settings: dict[str, Any]) -> MDP:
-    """Through the checks that any model meets, which mend rounding and put faults into words."""
-    np = require("numpy", "an .npz file")
-    a = {name: np.asarray(getattr(rows, name)) for name in TYPE_CODES}
-    _check_layout(np, a)
-    lengths = np.diff(a["first_entry"]).astype(np.int64)[a["distribution"]]
-    ends = np.cumsum(lengths)
-    if (total := int(lengths.sum())) > MAX_ENTRIES:
-        raise ModelError(f"a model has at most {MAX_ENTRIES:,} transitions")
-    stored = len(a["successors"]) + len(lengths)
-    if accelerated("reading") and total > max(MAX_SHARING * stored, FEW_ENTRIES):
-        raise ModelError(  # C has found a fault, and only the wording of it is lost
-            f"its arrays were altered or damaged, and their {total:,} transitions are too many to "
-            "mend; save the model again"
-        )
-    begins = ends - lengths
-    entries = np.arange(total) + np.repeat(a["first_entry"][a["distribution"]] - begins, lengths)
-    means = a["action_rewards"] if len(a["action_rewards"]) else np.zeros(len(lengths))
-    paid, pays = np.repeat(means, lengths), np.zeros(len(lengths), bool)
-    if len(a["transition_rewards"]) and total:
-        pays = np.logical_or.reduceat(a["transition_rewards"][entries] != 0, begins)
-        paid = np.where(np.repeat(pays, lengths), a["transition_rewards"][entries], paid)
-
-    chances = a["probabilities"][entries]
-    table = Table(rows.first_row, rows.actions, begins, ends, a["successors"][entries], chances)
-    terminal = np.flatnonzero(a["terminal"]).tolist()
-    table = table._replace(transition_rewards=paid)
-    mdp = choose().build_mdp(table, rewards=rows.rewards, terminal=terminal, **settings)
-    if pays.any():
-        with np.errstate(all="ignore"):
-            expected, size = (np.add.reduceat(chances * x, begins) for x in (paid, abs(paid)))
-            if not (abs(expected - means) <= 1e-5 * size)[pays].all():
-                raise ModelError("action_rewards are not the means of transition_rewards")
-    return mdp
-
-
-def _check_layout(np: Any, a: dict[str, Any]) -> None:
-    def climbs(name: str, end: int, least: int) -> bool:
-        offsets = a[name].astype(np.int64)
-        ends = offsets[:1].tolist() + offsets[-1:].tolist()
-        return ends == [0, end] and bool((np.diff(offsets) >= least).all())
-
-    known = (a["distribution"] >= 0) & (a["distribution"] < len(a["first_entry"]) - 1)
-    _check_fit(
-        terminal=(a["terminal"] <= 1).all(),
-        first_row=climbs("first_row", len(a["actions"]), 0),
-        first_entry=climbs("first_entry", len(a["successors"]), 1),
-        distribution=known.all(),
-    )

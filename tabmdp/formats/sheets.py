@@ -4,51 +4,32 @@ import csv
 import io
 import math
 import re
+import struct
 from array import array
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, compress, count, product, starmap
-from operator import not_
-from typing import NamedTuple, cast
+from functools import lru_cache
+from itertools import chain, islice, product
+from operator import itemgetter
+from types import SimpleNamespace
+from typing import NamedTuple
 from unicodedata import normalize
 
-from ..extras import accelerated
 from ..files import at_lines
 from ..pure import ModelError
 from ..pure.storage.numerals import GROUPED, ambiguous, parse_number
+from .cells import FORMULA, Column, Labels, split
 from .labels import MISSING
+
+Rows = list[list[str]]
 
 DELIMITERS = ",;\t|"
 MAX_TITLE_LINES = 50
-FORMULA = re.compile(r"'*[=+\-@]")  # a spreadsheet runs such a cell, unless ' comes first
+LABELLED = ("state", "action", "next_state")
+CHUNK = 256  # rows read at once: they stay in the cache, and do not wake the garbage collector
 
 
 class NoHeaderError(ModelError):
     """Nothing in the text is like the table's header."""
-
-
-class Column(NamedTuple):
-    """Most cells repeat, so each different text is kept, and later interpreted, once."""
-
-    codes: Sequence[int]  # [row] a position in `texts`
-    texts: list[str]
-
-    def cell(self, row: int) -> str:
-        return self.texts[self.codes[row]].strip()
-
-    def rows_where(self, chosen: Sequence[object]) -> list[int]:
-        """The rows of the texts that are chosen."""
-        return list(compress(count(), map(chosen.__getitem__, self.codes))) if any(chosen) else []
-
-    def is_text(self) -> bool:
-        """Whether a ' marks some cell as text, which is then no number."""
-        return "'" in "".join(self.texts) and self.labels() != list(map(str.strip, self.texts))
-
-    def labels(self) -> list[str]:
-        """The texts, as they were before `quoted`."""
-        labels = list(map(str.strip, self.texts))
-        if "'" not in "".join(labels):
-            return labels
-        return [text[1:] if text[:1] == "'" and FORMULA.match(text) else text for text in labels]
 
 
 class Header(NamedTuple):
@@ -61,69 +42,59 @@ class Header(NamedTuple):
 class Sheet(NamedTuple):
     header: int  # its line
     lines: Sequence[int]  # [row]
-    columns: dict[str, Column]
+    labels: dict[str, Labels]  # the columns of states and actions
+    columns: dict[str, Column]  # those of numbers
     others: list[tuple[str, Column]]  # the remaining ones that have a heading
     delimiter: str
 
-    def fault(self, name: str, code: int, message: object) -> ModelError:
-        """The message, after the first line on which the column holds that text."""
-        return at_lines([self.lines[list(self.columns[name].codes).index(code)]], message)
+    def fault(self, row: int, message: object) -> ModelError:
+        return at_lines([self.lines[row]], message)
 
     def numbers(self, *names: str) -> list[Sequence[float]]:
-        """For each of these columns the values of its texts. A missing one is NaN."""
-        written = "\n".join(chain.from_iterable(self.columns[name].texts for name in names))
-        comma = "," in written
-        if comma or self.delimiter == ";":
-            self._check_marks(names, written)
-        return [self._numbers(name, comma) for name in names]
+        """The values in each of these columns. A missing one is NaN."""
+        self._check_marks(names)
+        return [self._numbers(name) for name in names]
 
-    def _numbers(self, name: str, comma: bool) -> Sequence[float]:
-        texts = self.columns[name].texts
-        if (quickly := _plain_numbers(texts)) is not None:
-            return quickly
+    def _numbers(self, name: str) -> Sequence[float]:
         values = array("d")
-        try:
-            values.extend(
-                math.nan if t.strip() in MISSING else parse_number(t, comma) for t in texts
-            )
-        except ModelError as fault:
-            raise self.fault(name, len(values), f"the {name} {fault}") from None
+        for chunk in self.columns[name].chunks:
+            try:
+                values.frombytes(_plain_numbers(chunk))
+            except ValueError:
+                try:
+                    values.extend(map(_typed_number, split(chunk)))  # as far as any culprit
+                except ModelError as fault:
+                    raise self.fault(len(values), f"the {name} {fault}") from None
         return values
 
-    def _check_marks(self, names: Sequence[str], written: str) -> None:
+    def _check_marks(self, names: Sequence[str]) -> None:
         """Refuse 1,500 or 1.500 unless the sheet shows that its mark is the decimal one."""
-        marks = {mark for mark in ".," if mark in written}
+        columns = [self.columns[name] for name in names]
+        marks = {mark for c in columns for chunk in c.chunks for mark in ".," if mark in chunk}
         usual = {"," if self.delimiter == ";" else "."}
         if marks <= usual:
             return
-        decimal = {mark for mark in marks if _is_decimal(mark, written)} or usual
-        for mark in marks - decimal if len(decimal) == 1 else marks:
-            for name in names:
-                for code, text in enumerate(map(str.strip, self.columns[name].texts)):
-                    if mark in text and GROUPED.fullmatch(text):
-                        raise self.fault(name, code, f"the {name} {ambiguous(text)}")
+        decimal = {mark for mark in marks if _is_decimal(mark, chain(*columns))} or usual
+        for mark, name in product(marks - decimal if len(decimal) == 1 else marks, names):
+            for row, cell in enumerate(self.columns[name]):
+                if mark in cell and GROUPED.fullmatch(cell):
+                    raise self.fault(row, f"the {name} {ambiguous(cell)}")
 
 
-def _plain_numbers(texts: list[str]) -> Sequence[float] | None:
-    """The values, read in C, if each text is empty or one decimal number."""
-    if not (fast := accelerated("reading")):
-        return None
-    words = list(map(str.strip, texts))
-    blanks = list(compress(count(), map(not_, words))) if "" in words else []
-    for blank in blanks:
-        words[blank] = "0"
-    values = fast.scan_numbers(" ".join(words).replace(",", "."))
-    if values is None or len(values) != len(words):
-        return None
-    for blank in blanks:
-        values[blank] = math.nan
-    return cast(Sequence[float], values)
+@lru_cache(4)
+def _plain_numbers(chunk: str) -> bytes:
+    cells = chunk.replace(",", ".").split("\0")
+    return struct.pack(f"{len(cells)}d", *[float(cell) if cell else math.nan for cell in cells])
 
 
-def _is_decimal(mark: str, written: str) -> bool:
-    """Whether some line holds the mark where it cannot be separating thousands."""
-    marked = re.finditer(f"(?m)^.*[{mark}].*", written)
-    return not all(GROUPED.fullmatch(found[0].strip()) for found in marked)
+@lru_cache
+def _typed_number(cell: str) -> float:
+    return math.nan if cell.strip() in MISSING else parse_number(cell, decimal_comma=True)
+
+
+def _is_decimal(mark: str, cells: Iterable[str]) -> bool:
+    """Whether some cell holds the mark where it cannot be separating thousands."""
+    return any(mark in cell and not GROUPED.fullmatch(cell) for cell in cells)
 
 
 def read_sheet(text: str, headings: Mapping[str, str], required: Sequence[str]) -> Sheet:
@@ -133,21 +104,26 @@ def read_sheet(text: str, headings: Mapping[str, str], required: Sequence[str]) 
     text = normalize("NFC", text)  # an accent is one name, however it was typed
     top = text[:100_000].split("\n")[:MAX_TITLE_LINES]
     header = _find_header(top, headings, required)
-    body = text[sum(len(part) + 1 for part in top[: header.lines[-1]]) :]
-    _, delimiter, cells, places = _with_row_names(header, body)
-    others = [
-        place for place, cell in enumerate(cells) if cell.strip() and place not in places.values()
-    ]
-    arguments = (body, delimiter, len(cells), [*places.values(), *others], header.lines.stop)
-    fast = accelerated("reading")
-    needed = 1 + max(places[name] for name in required)
-    lines, split = (fast and fast.split_sheet(*arguments)) or _split(*arguments, needed)
+    begin = sum(len(part) + 1 for part in top[: header.lines[-1]])
+    header = _with_row_names(header, text[begin : begin + 10_000].partition("\n")[0])
+    labels = {name: Labels() for name in header.places if name in LABELLED}
+    numbers = {name: Column() for name in header.places if name not in LABELLED}
+    others = {
+        place: Column()
+        for place, heading in enumerate(header.cells)
+        if heading.strip() and place not in header.places.values()
+    }
+    columns = others | {header.places[name]: column for name, column in (labels | numbers).items()}
+    lines = array("i")
+    for starts, rows in _chunks(text, header, 1 + max(header.places[name] for name in required)):
+        lines.frombytes(struct.pack(f"{len(starts)}i", *starts))
+        for place, cells in enumerate(zip(*rows, strict=True)):
+            if place in columns:
+                columns[place].add(cells)
     if not lines:
         raise ModelError("there are no rows below the header")
-    columns = starmap(Column, split)
-    named = {name: next(columns) for name in places}
-    rest = [(cells[place], next(columns)) for place in others]
-    return Sheet(header.lines.start, lines, named, rest, delimiter)
+    rest = [(header.cells[place], column) for place, column in others.items()]
+    return Sheet(header.lines.start, lines, labels, numbers, rest, header.delimiter)
 
 
 def _find_header(
@@ -178,9 +154,8 @@ def _find_header(
     raise fault
 
 
-def _with_row_names(header: Header, body: str) -> Header:
+def _with_row_names(header: Header, row: str) -> Header:
     """R's write.table begins each row with its number in quotes, which the header leaves out."""
-    row = body[:10_000].partition("\n")[0]
     cells = next(csv.reader([row], delimiter=header.delimiter))
     if (
         re.match(r'"\d+"', row)
@@ -198,27 +173,38 @@ def _reduced(heading: str) -> str:
     return re.sub(r"[\W_]", "", re.sub(r"(?<=\w)['′’]$", "prime", heading).removeprefix("'"))
 
 
-def _split(
-    text: str, delimiter: str, width: int, wanted: Sequence[int], first_line: int, needed: int
-) -> tuple[Sequence[int], list[tuple[Sequence[int], list[str]]]]:
-    """As `accel.reading.split_sheet`, for any sheet. A row may stop after `needed` cells."""
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    lines, columns = array("i"), [(place, array("i"), dict[str, int]()) for place in wanted]
-    line = first_line
-    try:
-        for cells in reader:
-            if "".join(cells).strip():
-                if len(cells) != width:
-                    if len(cells) < needed or "".join(cells[width:]).strip():
-                        raise at_lines([line], _wrong_width(len(cells), width, delimiter))
-                    cells += [""] * width
-                lines.append(line)
-                for place, codes, known in columns:
-                    codes.append(known.setdefault(cells[place], len(known)))
-            line = first_line + reader.line_num
-    except csv.Error as fault:
-        raise at_lines([line], f"{fault}; is a quote left open?") from None
-    return lines, [(codes, list(known)) for _, codes, known in columns]
+def _chunks(text: str, header: Header, needed: int) -> Iterator[tuple[Sequence[int], Rows]]:
+    """The rows, a chunk at a time, after their lines. A row may stop after `needed` cells."""
+    file = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8")  # a quarter of a StringIO's size
+    body = islice(file, header.lines[-1], None)
+    reader = csv.reader(body, delimiter=header.delimiter, skipinitialspace=True)
+    while True:
+        line, rows = header.lines.stop + reader.line_num, Rows()
+        try:
+            rows += islice(reader, CHUNK)
+        except csv.Error as fault:
+            line = _regular(rows, line, header, needed)[1][-1]
+            raise at_lines([line], f"{fault}; is a quote left open?") from None
+        if not rows:
+            return
+        starts: Sequence[int] = range(line, header.lines.stop + reader.line_num + 1)
+        is_even = len(starts) == len(rows) + 1 and set(map(len, rows)) == {len(header.cells)}
+        if not (is_even and all(map(str.strip, map(itemgetter(0), rows)))):
+            rows, starts = _regular(rows, line, header, needed)
+        yield starts[:-1], rows
+
+
+def _regular(rows: Rows, line: int, header: Header, needed: int) -> tuple[Rows, Sequence[int]]:
+    """The rows that are not blank, as wide as the header; their lines, and then the next line."""
+    kept, starts, width = [], [], len(header.cells)
+    for row in rows:
+        if (text := "".join(row)).strip():
+            if len(row) < needed or "".join(row[width:]).strip():
+                raise at_lines([line], _wrong_width(len(row), width, header.delimiter))
+            kept.append(row if len(row) == width else (row + [""] * width)[:width])
+            starts.append(line)
+        line += 1 + text.count("\n")
+    return kept, [*starts, line]
 
 
 def _wrong_width(cells: int, width: int, delimiter: str) -> str:
@@ -239,7 +225,10 @@ def labels_of(names: Sequence[Hashable] | None, size: int, kind: str) -> list[st
 
 def quoted(labels: Iterable[str]) -> Iterator[str]:
     """The labels as CSV cells that a spreadsheet keeps as text."""
+    # The writer also quotes its terminator's characters, at which some spreadsheets split a line.
+    breaks = ";\t\r\n"
+    writer = csv.writer(SimpleNamespace(write=str), lineterminator=breaks)
     for label in labels:
         if FORMULA.match(label) and not re.fullmatch(r"-[0-9]+(\.[0-9]+)?", label):
             label = "'" + label
-        yield '"' + label.replace('"', '""') + '"' if re.search('[,;\t"\r\n]', label) else label
+        yield writer.writerow([label]).removesuffix(breaks)

@@ -1,22 +1,11 @@
-/* One job: either calls of the subject, or a run of an agent's main. running.py writes the file
+/* One job: either calls of the subject, or a run of its main. running.py writes the file
    `job`, and reads the file `log`, in which each line is a word and some numbers. */
-#include <fcntl.h>
-#include <stdarg.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
-#include "harness.h"
 
 void *tabmdp_world;
-static FILE *job, *log_file;
-
-void tabmdp_log(const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    vfprintf(log_file, format, values);
-    va_end(values);
-}
+FILE *tabmdp_log_file;
+static FILE *job;
+static int blocks; /* allocated and not freed */
+static char output_buffer[BUFSIZ], log_buffer[BUFSIZ]; /* so that neither counts as a leak */
 
 /* Ends a line of the log. */
 void tabmdp_log_vectors(unsigned states, const double *utilities, const unsigned *policy) {
@@ -27,27 +16,18 @@ void tabmdp_log_vectors(unsigned states, const double *utilities, const unsigned
 
 static char *next_word(void) {
     char word[256];
-    if (fscanf(job, "%255s", word) != 1) abort();
-    return strdup(word);
+    return fscanf(job, "%255s", word) == 1 ? strdup(word) : NULL;
 }
 
-static double next_number(void) {
-    double number;
-    if (fscanf(job, "%lf", &number) != 1) abort();
-    return number;
+static double next_number(void) { return read_number(job); }
+
+/* The sanitizer calls these. It clears a small block from calloc afterwards. */
+void __sanitizer_malloc_hook(void *block, size_t size) {
+    if (is_spoiling && size <= 16384) memset(block, rubbish, size);
+    blocks++;
 }
 
-/* A local variable that is read before it is set then holds the same rubbish on every run. */
-__attribute__((no_sanitize_address)) static void dirty_stack(void) {
-    volatile double rubbish[512];
-    for (int i = 0; i < 512; i++) rubbish[i] = 4321.1234;
-    (void)rubbish;
-}
-
-void tabmdp_call_on_dirty_stack(struct tabmdp_call *call) {
-    dirty_stack();
-    tabmdp_call_subject(call);
-}
+void __sanitizer_free_hook(void *block) { blocks -= block != NULL; }
 
 static void make_call(unsigned states) {
     struct tabmdp_call call = {.t_model = tabmdp_world};
@@ -61,7 +41,9 @@ static void make_call(unsigned states) {
     for (unsigned s = 0; s < states; s++) call.t_utilities[s] = next_number();
     for (unsigned s = 0; s < states; s++) call.t_policy[s] = next_number();
 
-    tabmdp_call_on_dirty_stack(&call);
+    blocks = 0;
+    call_on_dirty_stack(&call);
+    if (blocks > 0) tabmdp_log("leak\n");
     tabmdp_log("answer %.17g %u", call.t_value, call.t_action);
     tabmdp_log_vectors(states, call.t_utilities, call.t_policy);
 }
@@ -69,26 +51,30 @@ static void make_call(unsigned states) {
 static void run_main(int count) {
     char **words = calloc(count + 1, sizeof *words);
     for (int i = 0; i < count; i++) words[i] = next_word();
-    unsigned long long seed = next_number();
-    tabmdp_plan_trials(seed, next_number());
+    random_state = next_number();
+    percepts_left = next_number();
+    /* In the lab, a planner's main gets memory that reading the model has used. An agent's gets
+       fresh zeros, and the course's own code may count on that. */
+    keep_output(is_spoiling = !percepts_left);
+    dirty_stack();
     tabmdp_call_main(count, words);
 }
 
-void tabmdp_run_job(void) {
+static void run_job(void) {
     dup2(open("input", O_RDONLY), STDIN_FILENO);
     dup2(open("messages", O_WRONLY | O_CREAT, 0600), STDERR_FILENO);
-    setvbuf(stdout, NULL, _IOLBF, BUFSIZ); /* what is printed before a crash counts */
-    tabmdp_keep_output(0);
+    setvbuf(stdout, output_buffer, _IOLBF, BUFSIZ); /* what is printed before a crash counts */
+    keep_output(0);
     job = fopen("job", "r");
-    log_file = fopen("log", "w");
-    setvbuf(log_file, NULL, _IOLBF, BUFSIZ);
+    tabmdp_log_file = fopen("log", "w");
+    setvbuf(tabmdp_log_file, log_buffer, _IOLBF, BUFSIZ);
 
     double seconds = next_number();
-    tabmdp_limit(seconds, next_number());
-    tabmdp_world = tabmdp_read_model(next_word());
+    limit(seconds, next_number());
+    rubbish = next_number();
+    world_path = next_word();
+    tabmdp_world = read_model(1);
     int is_main = strcmp(next_word(), "main") == 0, count = next_number();
-    if (is_main)
-        run_main(count);
-    else
-        while (count--) make_call(tabmdp_fields_of(tabmdp_world).numStates);
+    if (is_main) run_main(count);
+    else while (count--) make_call(world().numStates);
 }
