@@ -209,6 +209,9 @@ class Engine:
     def widen(self, negligible: float, radius: float) -> None:
         run(lib.tm_widen, self.handle, negligible, radius)
 
+    def raise_values(self, bits: int, passes: int) -> None:
+        run(lib.tm_raise, self.handle, bits, passes)
+
     def check(self) -> Pointer:
         return run(lib.tm_check, self.handle)
 
@@ -251,7 +254,7 @@ class Engine:
         return int(run(lib.tm_bandwidth, self.handle))
 
     def pose(self) -> tuple[float, bool]:
-        """The largest residual, and whether the equations have changed since they were last posed."""
+        """The largest residual, and whether the equations have changed since the last time."""
         posed = run(lib.tm_pose, self.handle)
         return posed.residual, posed.changed > 0
 

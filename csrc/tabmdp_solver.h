@@ -80,6 +80,7 @@ typedef struct {
 void tm_refine(tm_engine *engine, const tm_side *side, tm_call *call);
 /* Moves each refined value outward by the radius; a negligible one becomes 0 instead. */
 void tm_widen(tm_engine *engine, double negligible, double radius, tm_call *call);
+void tm_raise(tm_engine *engine, int32_t bits, int32_t passes, tm_call *call);
 /* Makes the policy greedy, and leaves the values as they are. */
 tm_check_report tm_check(tm_engine *engine, tm_call *call);
 

@@ -19,10 +19,11 @@ from tabmdp.solving.solutions import optimum_of
 from tabmdp.solving.stopping import Goal
 
 
-def solved(mdp, gamma):
+def solved(mdp, gamma, backend="accel"):
     """The solution, and the names of the methods that ran."""
-    problem = problem_of(mdp, "accel", 2)
-    return optimum_of(mdp, problem, gamma, Goal(None, None, mdp.num_states), None), problem.used
+    problem = problem_of(mdp, backend, 2)
+    solution = optimum_of(mdp, problem, gamma, Goal(None, None, mdp.num_states), None)
+    return solution, getattr(problem, "used", None)
 
 
 def chain(successors, chances, rewards, **settings):
@@ -138,6 +139,33 @@ def test_components_against_fractions(monkeypatch):
         check_against(truth, solution.utilities, solution.bounds)
         ran += "Components" in used
     assert ran > 50
+
+
+def test_raising_against_fractions(monkeypatch, backend_name):
+    reach = bracket._reach
+
+    def lower_only(iterate, goal, side, *limits):
+        return reach(iterate, goal, side, *limits) if side.sign < 0 else None
+
+    cases = list(ending_models(100))
+    monkeypatch.setattr(bracket, "_reach", lower_only)
+    for mdp, truth in cases:
+        solution, _ = solved(mdp, 1, backend_name)
+        check_against(truth, solution.utilities, solution.bounds)
+
+
+def test_a_large_lake_on_which_one_can_dawdle():
+    gymnasium = pytest.importorskip("gymnasium")
+    board = pytest.importorskip("gymnasium.envs.toy_text.frozen_lake").generate_random_map(
+        64, 0.9, 0
+    )
+    mdp = tabmdp.from_gymnasium(gymnasium.make("FrozenLake-v1", desc=board))
+    result = tabmdp.solve(mdp, 1)
+    assert 0 < result.error_bound <= 1e-6
+    utilities, backend = result.utilities, tabmdp.accel
+    assert max(utilities) <= 1 + result.error_bound
+    discounted = backend.value_iteration(mdp, gamma=0.999, epsilon=1e-3)
+    assert all(u >= less - 1e-3 for u, less in zip(utilities, discounted, strict=True))
 
 
 def test_the_last_resort_against_fractions():

@@ -21,6 +21,29 @@ void tm_widen(tm_engine *engine, double negligible, double radius, tm_call *call
     }
 }
 
+static double rounded_up(double value, int bits) {
+    int exponent;
+    double fraction = frexp(value, &exponent);
+    return ldexp(ceil(ldexp(fraction, bits)), exponent - bits);
+}
+
+void tm_raise(tm_engine *engine, int32_t bits, int32_t passes, tm_call *call) {
+    const tm_view fine = {engine->values, 0, 0, 0};
+    int32_t count = engine->mdp.num_states;
+    TM_EACH(state, count, call) if (engine->policy[state] >= 0) {
+        engine->coarse[state] = rounded_up(engine->coarse[state] + engine->values[state], bits);
+        engine->values[state] = 0.0;
+    }
+    for (int32_t pass = 0; pass < passes; pass++) TM_EACH_STATE(place, &engine->mdp, call) {
+        int32_t state = pass % 2 ? count - 1 - place : place;
+        double short_by = 0.0, *value = &engine->coarse[state];
+        if (engine->policy[state] >= 0) TM_ROWS(row, &engine->mdp, state)
+            short_by = tm_max(short_by, tm_advantage_of(engine, state, row, fine, false).bound);
+        /* A little less, or the allowance for rounding would lift it above its plateau. */
+        if (short_by > 0) *value = rounded_up(nextafter(*value + 0.999 * short_by, INFINITY), bits);
+    }
+}
+
 /* Moves into `coarse` all that it can hold. */
 static void carry(TM_KERNEL_PARAMETERS) {
     (void)arguments, (void)totals;

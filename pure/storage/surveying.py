@@ -1,4 +1,4 @@
-"""What the solver's rounding analysis needs to know of the rows. The twin of csrc/solver/survey.c."""
+"""What the solver's proofs need to know of the rows. The twin of csrc/solver/survey.c."""
 
 import math
 from itertools import pairwise

@@ -46,7 +46,7 @@ class AverageResult(base.BaseResult):
         return base.as_list(self._policy)
 
     def optimal_actions(self, state: int) -> list[int]:
-        """Ascending: of those that keep the gain, the ones tied for the best lookahead on the bias."""
+        """Ascending: of those that keep the gain, the ones tied for best on the bias."""
         mdp, state = self.mdp, check_state(self.mdp, state)
         if self._has_one_gain:
             return best_actions(mdp, state, self._bias, 1.0)
@@ -72,7 +72,7 @@ class AverageResult(base.BaseResult):
     @cached_property
     def q_values(self) -> QValues:
         """[state][action], relative like the bias, which is the best of a state's."""
-        return looking_ahead(self.mdp, self._bias, None, self.backend, [self.gain] * len(self.bias))
+        return looking_ahead(self.mdp, self._bias, None, self.backend, self._gains)
 
     @cached_property
     def by_name(self) -> ByName:

@@ -25,6 +25,8 @@ UNDERFLOW = 2.0**-1000  # more than underflow can cost in one step
 FINEST_SHARE = 2.0**-120  # far below what twice the precision resolves
 GOOD_GUESS = 1e-3  # its residual, as a share of its size
 BLIND_NARROWING = 2.0**10  # of the bonus, where nothing says how much is needed
+RAISING_BITS = 32, 36, 40  # the finer, the tighter and the slower
+RAISING_ROUNDS, RAISING_PASSES = 500, 16
 BONUS_PATIENCE = 100  # rounds, for the upper side; it only adds to a lower side that has settled
 
 
@@ -110,7 +112,7 @@ def bracket(
         iterate.values(),
         min(goal.bound, ROUGH_FLOOR * relative_noise(survey) * steps * size) if known else 0.0,
     )
-    before = Verdict(math.inf, math.inf, math.inf)
+    before, grids = Verdict(math.inf, math.inf, math.inf), iter(RAISING_BITS)
     while share >= FINEST_SHARE:
         iterate.refine(side)
         iterate.set_values(values)
@@ -119,7 +121,10 @@ def bracket(
             break
         lower, policy = _reached(problem, iterate, -1, lowest)
         narrowing = BLIND_NARROWING
-        if _reach(iterate, goal, side._replace(sign=+1), BONUS_PATIENCE, 4 * (lowest.size + size)):
+        upper = _reach(
+            iterate, goal, side._replace(sign=+1), BONUS_PATIENCE, 4 * (lowest.size + size)
+        )
+        if upper or (gamma == 1 and _raise(iterate, goal, lower, next(grids, 0))):
             values = values[:]
             known = Proof(values, problem.enclose(lower, iterate.values(), values), policy)
             excess, blanks, largest = verdict = problem.judge(known, gamma, goal.accuracy)
@@ -154,6 +159,22 @@ def _reach(iterate: Iterate, goal: Goal, side: Side, patience: int, most: float)
         else:
             goal.report(iterate)
             iterate.approach(check)
+
+
+def _raise(iterate: Iterate, goal: Goal, values: Vector, bits: int) -> bool:
+    """An upper side without a bonus, for where a policy can dawdle too long to be given one.
+
+    Rounding makes plateaus, on which every difference is exactly 0.
+    """
+    iterate.refine(Side(+1, 0.0, 0.0, 0.0))
+    iterate.set_values(values)
+    for _ in range(RAISING_ROUNDS if bits else 0):
+        iterate.raise_values(bits, RAISING_PASSES)
+        check = iterate.check()
+        goal.report(iterate)
+        if not check.unproved:
+            return not check.faint
+    return False
 
 
 def _reached(

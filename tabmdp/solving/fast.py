@@ -11,6 +11,8 @@ from .fast_engine import FastIterate
 from .interface import Accuracy, Choices, Iterate, Proof, Side, Survey, Vector, Verdict
 from .methods import Size
 
+GAVE_UP = "Components, in vain"
+
 
 class FastProblem:
     def __init__(
@@ -33,13 +35,14 @@ class FastProblem:
             yield FastIterate(engine, gamma, size, self.used)
 
     def by_components(self, side: Side) -> Proof | None:
-        if "too slow" in self.used:  # a reduction would not change that
+        if GAVE_UP in self.used:  # a reduction would not change that
             return None
         outcome, lower, upper, policy = self.model.by_components(side)
-        self.used += {BRACKETED: ["Components"], TOO_SLOW: ["too slow"]}.get(outcome, [])
-        return (
-            Proof(lower, self.model.centre(lower, upper), policy) if outcome == BRACKETED else None
-        )
+        if outcome != BRACKETED:
+            self.used += [GAVE_UP] if outcome == TOO_SLOW else []
+            return None
+        self.used.append("Components")
+        return Proof(lower, self.model.centre(lower, upper), policy)
 
     def unpaid(self) -> "FastProblem":
         return self.derived(self.model.unpaid())

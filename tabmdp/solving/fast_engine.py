@@ -151,6 +151,9 @@ class FastIterate:
     def widen(self, negligible: float, radius: float) -> None:
         self.engine.widen(negligible, radius)
 
+    def raise_values(self, bits: int, passes: int) -> None:
+        self.engine.raise_values(bits, passes)
+
     def break_ties(self, terms: float, widest: float) -> float:
         return self.engine.break_ties(terms, widest)
 

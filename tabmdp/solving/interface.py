@@ -104,6 +104,9 @@ class Iterate(Protocol):
     def approach(self, check: Check) -> None:
         """Move v closer to the side by any means."""
 
+    def raise_values(self, bits: int, passes: int) -> None:
+        """Round v up to so many bits, and raise each state that some action adds to, in turn."""
+
     def widen(self, negligible: float, radius: float) -> None:
         """Move v outward by the radius, except that a negligible value becomes 0."""
 

@@ -155,6 +155,17 @@ class PlainIterate:
             else:
                 self.v[state] += self.side.sign * radius
 
+    def raise_values(self, bits: int, passes: int) -> None:
+        for state in self.acting:
+            self.coarse[state] = _rounded_up(self.coarse[state] + self.v[state], bits)
+            self.v[state] = 0.0
+        for count in range(passes):
+            for state in self.acting[:: -1 if count % 2 else 1]:
+                short_by = max(self._advantage(state, a).bound for a in self.mdp.actions(state))
+                if short_by > 0:  # a little less, or rounding would lift it above its plateau
+                    raised = math.nextafter(self.coarse[state] + 0.999 * short_by, math.inf)
+                    self.coarse[state] = _rounded_up(raised, bits)
+
     def break_ties(self, terms: float, widest: float) -> float:
         values, given_up = self.coarse if self.side else self.swept, 0.0
         for state in self.acting:
@@ -260,6 +271,11 @@ class PlainIterate:
         for state, correction in (corrections or {}).items():
             self.v[state] += correction
         return corrections is not None
+
+
+def _rounded_up(value: float, bits: int) -> float:
+    fraction, exponent = math.frexp(value)
+    return math.ldexp(math.ceil(math.ldexp(fraction, bits)), exponent - bits)
 
 
 def _add_exactly(a: float, b: float) -> tuple[float, float]:

@@ -12,6 +12,7 @@ DEFAULT_ACCURACY = Accuracy(absolute=1e-6, relative=0.99e-6, finest=2.0**-44, un
 ROUGH_FLOOR = 30  # an error within this factor of the floor may be all rounding
 FLOOR_ROUNDS = 8  # how long to go on once only rounding is left
 PATIENCE = 2000  # rounds without halving the error, plus two for each state that it might cross
+ASIDE_PATIENCE = 100
 
 Progress = Callable[[int, float], object]
 
@@ -36,8 +37,10 @@ class Goal:
         self.rounds, self.bound = 0, math.inf
 
     def aside(self) -> "Goal":
-        """The same goal for a side calculation, which nobody watches or resumes."""
-        return Goal(self.tolerance, None, self.states)
+        """The same goal for a side calculation, which nobody watches, and which may fail."""
+        goal = Goal(self.tolerance, None, self.states)
+        goal.patience = ASIDE_PATIENCE
+        return goal
 
     def allowed(self, size: float) -> float:
         """The most that any state's error can be allowed, if the largest utility has this size."""
