@@ -14,7 +14,9 @@ test: build $(VENV)/.test
 	$(RUN) $(BIN)/python -m pytest -q -n auto $(ARGS)
 
 bench: build $(VENV)/.bench
-	$(BIN)/python benchmarks/solving.py $(ARGS)
+	$(BIN)/python benchmarks/undiscounted.py $(QVBS)
+	$(BIN)/python benchmarks/hard.py
+	$(BIN)/python benchmarks/discounted.py $(ARGS)
 
 lint: $(VENV)/.lint $(VENV)/.test
 	$(BIN)/ruff check .

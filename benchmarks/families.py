@@ -13,15 +13,15 @@ from scipy import sparse, stats
 Problem = tuple[Any, Any, float]
 
 
-def _matrix(targets: Any, chances: Any) -> Any:
+def matrix(targets: Any, chances: Any) -> Any:
     """From successors indexed [state][action][outcome], and chances that broadcast to them."""
     states, actions, width = targets.shape
     pair = np.repeat(np.arange(states * actions, dtype=np.int32), width)
     chances = np.broadcast_to(chances, targets.shape).ravel()
     places = pair, targets.ravel().astype(np.int32)
-    matrix = sparse.csr_matrix((chances, places), shape=(states * actions, states))
-    matrix.eliminate_zeros()
-    return matrix
+    rows = sparse.csr_matrix((chances, places), shape=(states * actions, states))
+    rows.eliminate_zeros()
+    return rows
 
 
 def _by_state(rewards: Any, actions: int) -> Any:
@@ -41,7 +41,7 @@ def maze(side: int = 500) -> Problem:
     beside[rewards != -0.001] = sink
     beside = np.vstack([beside.reshape(-1, 4), [sink] * 4])
     targets = beside[:, [[0, 2, 3], [1, 2, 3], [2, 0, 1], [3, 0, 1]]]
-    return _matrix(targets, [0.8, 0.1, 0.1]), _by_state(np.append(rewards, 0), 4), 0.999
+    return matrix(targets, [0.8, 0.1, 0.1]), _by_state(np.append(rewards, 0), 4), 0.999
 
 
 def tandem(room: int = 300) -> Problem:
@@ -54,7 +54,7 @@ def tandem(room: int = 300) -> Problem:
         (first * room + second + np.hstack(changes))[:, None], (room**2, 4, 4)
     )
     chances = np.column_stack([[0.25] * 4, speeds, 0.75 - speeds[:, 0] - speeds[:, 1]])
-    return _matrix(targets, chances), -0.01 * first - 0.02 * second - 2 * speeds.sum(1), 0.999
+    return matrix(targets, chances), -0.01 * first - 0.02 * second - 2 * speeds.sum(1), 0.999
 
 
 def pursuit(side: int = 20) -> Problem:
@@ -66,7 +66,7 @@ def pursuit(side: int = 20) -> Problem:
     targets = moved[:, None, :, None] * cells + moved[None, :, None, :]
     rewards = -3 * np.eye(cells)
     rewards[[0, -1]] += 1
-    return _matrix(targets.reshape(-1, 5, 5), 0.2), _by_state(rewards, 5), 0.95
+    return matrix(targets.reshape(-1, 5, 5), 0.2), _by_state(rewards, 5), 0.95
 
 
 def garnet(
@@ -76,7 +76,7 @@ def garnet(
     random = np.random.default_rng(0)
     targets = random.integers(states, size=(states, actions, width))
     chances = random.dirichlet([1] * width, (states, actions))
-    return _matrix(targets, chances), random.random((states, actions)), gamma
+    return matrix(targets, chances), random.random((states, actions)), gamma
 
 
 def inventory(capacity: int = 3000) -> Problem:
@@ -87,7 +87,7 @@ def inventory(capacity: int = 3000) -> Problem:
     sold = np.minimum(np.arange(capacity)[:, None], demand)
     left = np.arange(capacity)[:, None] - sold
     income = (4 * sold - 0.02 * left) @ chances
-    return _matrix(left[shelf], chances), income[shelf] - 2 * order - 20 * (order > 0), 0.999
+    return matrix(left[shelf], chances), income[shelf] - 2 * order - 20 * (order > 0), 0.999
 
 
 def dense(states: int = 1000) -> Problem:
@@ -102,7 +102,7 @@ def forest(ages: int = 200_000) -> Problem:
     age = np.arange(ages)
     older = np.stack([np.minimum(age + 1, ages - 1), 0 * age], axis=1)
     rewards = np.stack([0.0 * age, np.sqrt(age) - 5], axis=1)
-    return _matrix(np.stack([older, 0 * older], axis=1), [0.998, 0.002]), rewards, 0.999
+    return matrix(np.stack([older, 0 * older], axis=1), [0.998, 0.002]), rewards, 0.999
 
 
 def savings(levels: int = 300, incomes: int = 7) -> Problem:
@@ -114,7 +114,7 @@ def savings(levels: int = 300, incomes: int = 7) -> Problem:
     targets = np.arange(levels * incomes).reshape(levels, incomes)
     targets = np.broadcast_to(targets, (levels * incomes, levels, incomes))
     rewards = np.where(spent > 0.01, np.log(np.maximum(spent, 0.01)), -1e3)
-    return _matrix(targets, np.tile(shocks, (levels, 1))[:, None]), rewards, 0.97
+    return matrix(targets, np.tile(shocks, (levels, 1))[:, None]), rewards, 0.97
 
 
 def routes(states: int = 200_000) -> Problem:
@@ -129,7 +129,7 @@ def network(room: int = 40) -> Problem:
     joined, served = state + stride * (lengths < room - 1), state - stride * (lengths > 0)
     targets = np.dstack([joined, np.broadcast_to(served[:, None], (room**3, 3, 3))])
     rewards = -0.01 * (lengths @ [1, 1.5, 2])[:, None] - 5.0 * (lengths == room - 1)
-    return _matrix(targets, [0.48, 0.22, 0.17, 0.13]), rewards, 0.999
+    return matrix(targets, [0.48, 0.22, 0.17, 0.13]), rewards, 0.999
 
 
 def shuffled(problem: Problem) -> Problem:

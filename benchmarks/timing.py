@@ -1,6 +1,7 @@
 """Timing on a noisy machine: the best of several runs, to be quoted as ratios."""
 
 import math
+import statistics
 import time
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -27,3 +28,8 @@ def print_row(cells: Sequence[object], header: bool = False) -> None:
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
     if header:
         print("|---" * len(cells) + "|")
+
+
+def print_means(ratios: Sequence[float]) -> None:
+    mean, geometric = statistics.fmean(ratios), statistics.geometric_mean(ratios)
+    print(f"\nMean ratio {mean:.1f}x, geometric mean {geometric:.1f}x, least {min(ratios):.2f}x\n")

@@ -7,7 +7,6 @@ from ..accel.engine import Engine
 from .interface import LEAST_DAMPING, TINIEST_LEAK, Check, Choices, Side, Sweep, Vector, Weighing
 from .methods import STALLED, Jacobi, Method, Request, Size, first_that_holds, methods_for
 
-MANY_ACTIONS = 12  # per state, beyond which more sweeps cost more than they bring
 NEARLY_EXACT = 1e-3  # a reduction of the residual
 
 
@@ -17,7 +16,6 @@ class FastIterate:
         self.methods = methods_for(engine, size)
         self.leak = 1 - gamma or TINIEST_LEAK
         self.damping = 0.01  # the leak for the average
-        self.few_actions = size.rows <= MANY_ACTIONS * size.states
         self.cold = True  # whether v has yet to start from below
         self.record, self.idle = math.inf, 0  # the residual that last halved, and the rounds since
 
@@ -27,17 +25,13 @@ class FastIterate:
         residual = max(sweep.high, -sweep.low) if sweep.fixed else sweep.high - sweep.low
         request = self._request(residual, sweep.switched, wanted / 2)
         if isinstance(method := first_that_holds(self.methods), Jacobi):
-            self._run(
-                method,
-                request._replace(
-                    reduction=min(request.reduction, max(request.unsettled, wanted / 2))
-                ),
-            )
+            reduction = min(request.reduction, max(request.unsettled, wanted / 2))
+            self._run(method, request._replace(reduction=reduction))
             return
         if self.cold and self.gamma < 1:  # from below, a sweep keeps the best news that reaches it
             self.engine.shift(min(sweep.low, 0) / max(1 - self.gamma, 1e-4))
         self.cold = False
-        if self.few_actions and sweep.switched and wanted < NEARLY_EXACT:
+        if self.size.few_actions and sweep.switched and wanted < NEARLY_EXACT:
             self._spread_news(jacobi=self.size.sharing >= 2 and self.idle < STALLED)
         self._evaluate(request)
 
@@ -76,16 +70,14 @@ class FastIterate:
         # While the policy still changes, an exact evaluation is wasted. The methods measure the
         # residual in a norm of their own, so ask for more whenever the last request fell short.
         unsettled = (switched + 1) / self.size.states
-        roughest = NEARLY_EXACT if self.idle > STALLED else 0.1 if self.few_actions else 0.01
+        roughest = NEARLY_EXACT if self.idle > STALLED else 0.1 if self.size.few_actions else 0.01
         reduction = max(min(roughest, 10 * unsettled), wanted / 10 ** min(self.idle, 6))
         return Request(reduction, self.leak, unsettled, self.idle)
 
     def _spread_news(self, jacobi: bool) -> None:
         """More Bellman sweeps, so that a better action is felt beyond its neighbours."""
-        if (
-            self.size.rows <= self.size.states
-            or getattr(self.methods[0], "ordered", False) is False
-        ):
+        ordered = getattr(self.methods[0], "ordered", False)
+        if self.size.rows <= self.size.states or not ordered:
             return
         # Only Jacobi's sweep gains from shared rows; only Gauss-Seidel's carries news a long way.
         if jacobi:

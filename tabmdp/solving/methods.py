@@ -14,6 +14,8 @@ from . import superlu
 LEAST_LEAK = 1e-13  # for the methods that subtract
 QUICK = 0.8  # a rate at which one more step is always worth its cost
 STALLED = 16  # rounds without halving the residual
+MANY_ACTIONS = 12  # per state
+LONG_ROW = 16  # transitions, beyond which even a band is dear to eliminate
 TINY = 64  # states, up to which elimination comes first
 
 
@@ -25,6 +27,11 @@ class Size(NamedTuple):
     transitions: float
     sharing: float  # transitions for each one stored
     whole: bool
+
+    @property
+    def few_actions(self) -> bool:
+        """Whether more Bellman sweeps bring more than they cost."""
+        return self.rows <= MANY_ACTIONS * self.states
 
 
 class Request(NamedTuple):
@@ -95,11 +102,12 @@ class Incomplete(Method):
     def correct(self, request: Request) -> float:
         plan = {"reduction": request.reduction, "leak": max(request.leak, LEAST_LEAK)}
         done = self.engine.correct(ILU, steps=10, quick=QUICK, **plan)
-        # While the policy still changes, a creep may be news on its way, which nothing speeds up.
-        settled = request.unsettled < 0.01 and done.residual > self.last / 3
-        slow = done.achieved > request.reduction and done.rate > (0.85 if settled else 0.96)
+        slow = creeping = done.residual > self.last / 3
+        if self.size.few_actions:  # a creep may be news on its way, which nothing speeds up
+            limit = 0.85 if creeping and request.unsettled < 0.01 else 0.96
+            slow = done.achieved > request.reduction and done.rate > limit
         self.slow_rounds, self.last = self.slow_rounds + 1 if slow else 0, done.residual
-        self.given_up = self.slow_rounds > 1 or request.idle > STALLED
+        self.given_up = self.slow_rounds > self.size.few_actions or request.idle > STALLED
         return done.residual
 
 
@@ -115,8 +123,9 @@ class Krylov(Method):
         if not done.achieved <= 0.5:  # then it has left v as it was
             self.engine.correct(ILU, steps=10, **plan)
             self.lumping /= 2
-        if not done.achieved <= max(request.reduction, 0.1) or request.idle > 2:
             self.wasted += max(done.steps, 10)
+        elif request.idle > 2:
+            self.wasted += max(done.steps, 10) / 2
         if not self.lumping and done.steps > 10 and not done.achieved <= 0.1 ** (done.steps / 10):
             self.lumping = 0.9  # the error is a smooth one; all of it would be unstable
         self.given_up = self.wasted >= self.worth_of_lu
@@ -153,9 +162,11 @@ class FullElimination(Elimination):
 
 
 def methods_for(engine: Engine, size: Size) -> list[Method]:
-    kinds = Jacobi, Elimination, Incomplete, Krylov, SparseLU, FullElimination
+    kinds = [Jacobi, Elimination, Incomplete, Krylov, SparseLU, FullElimination]
     if size.whole and size.states <= TINY:
         return [FullElimination(engine, size)]
+    if size.transitions > LONG_ROW * size.rows:
+        kinds.remove(Elimination)
     return [kind(engine, size) for kind in kinds if size.whole or not kind.exact]
 
 

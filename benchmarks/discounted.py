@@ -1,11 +1,10 @@
 """`solve` against the fastest setting of any peer: time to an error of 1e-6.
 
-Usage: solving.py [FAMILY ...]. Each setting runs in a child process, which is stopped once it is
+Usage: discounted.py [FAMILY ...]. Each setting runs in a child process, which is stopped once it is
 slower than the best so far. A peer's time counts only if its answer is right.
 """
 
 import multiprocessing
-import statistics
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -15,7 +14,7 @@ import mdpsolver
 import numpy as np
 from families import FAMILIES, Problem
 from quantecon.markov import DiscreteDP
-from timing import duration, print_row, timed
+from timing import duration, print_means, print_row, timed
 
 import tabmdp
 
@@ -117,8 +116,7 @@ def main(names: list[str]) -> None:
         ratios.append(theirs / ours)
         shares = [f"{theirs / seconds:.1f}x" for seconds in (ours, ours + building)]
         print_row([name, f"{len(R):,}", peer, duration(theirs), duration(ours), *shares])
-    mean, geometric = statistics.fmean(ratios), statistics.geometric_mean(ratios)
-    print(f"\nMean ratio {mean:.1f}x, geometric mean {geometric:.1f}x")
+    print_means(ratios)
 
 
 if __name__ == "__main__":
