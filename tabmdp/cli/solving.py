@@ -49,9 +49,11 @@ def _solve(arguments: Namespace) -> None:
     mdp = options.model_from(arguments)
     result: BaseResult
     if arguments.horizon is not None:
-        result = solve_horizon(mdp, arguments.horizon, **_settings(arguments, "gamma", "backend"))
+        settings = _settings(arguments, "gamma", "backend", "threads")
+        result = solve_horizon(mdp, arguments.horizon, **settings)
     elif arguments.average:
-        result = _watched(solve_average, mdp, **_settings(arguments, "tolerance", "backend"))
+        settings = _settings(arguments, "tolerance", "backend", "threads")
+        result = _watched(solve_average, mdp, **settings)
     else:
         result = _watched(solving.solve, mdp, **_settings(arguments, *SETTINGS, *RESUMING))
     return _report(result, arguments)
