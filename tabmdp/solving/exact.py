@@ -61,7 +61,7 @@ def _option(mdp: MDP, state: int, action: int) -> Option:
     total, chances = sum(p for p, _, _ in outcomes), dict[int, Fraction]()
     for p, to, _ in outcomes:
         chances[to] = chances.get(to, 0) + p / total
-    paid = Fraction(mdp.reward(state)) + sum(p * paid for p, _, paid in outcomes) / total
+    paid = sum((p * paid / total for p, _, paid in outcomes), Fraction(mdp.reward(state)))
     return Option(paid, chances)
 
 
