@@ -22,8 +22,8 @@ def check_agent(agent: Program, world: World) -> Failure | None:
     for experiment in _experiments(agent, world):
         run = Execution(agent, experiment, MOST_PERCEPTS)
         if failure := run.trouble() or run.mistake():
-            pipe = f"echo {' '.join(map(str, experiment.policy))} | " * (agent.subject != "qlearn")
-            failure.call = pipe + " ".join(run.argv)
+            pipe = f"echo {' '.join(map(str, experiment.policy))} | "
+            failure.call = ("" if agent.subject == "qlearn" else pipe) + " ".join(run.argv)
             failure.hints = evaluation_hints(run.outcome, experiment.gamma) or failure.hints
             if failure.kind == "wrong answer" and run.states:
                 failure.diagnose = lambda: _diagnose(run, failure)  # noqa: B023
@@ -149,7 +149,7 @@ class Execution:
         *earlier, state = self.states[:count]
         trial = 1 + sum(map(self.mdp.is_terminal, earlier))
         call = f"rl_agent_action(state={state}, reward={number(self.mdp.reward(state))})"
-        path = f", after states {vector(earlier[-8:])}" * bool(earlier)
+        path = f", after states {vector(earlier[-8:])}" if earlier else ""
         return f"percept {count}, in trial {trial}: {call}{path}"
 
 
@@ -174,10 +174,11 @@ def _hints(agent: Program, runs: Sequence[Execution]) -> list[str]:
     if agent.subject == "adp" and all(run.is_explained_by(()) for run in runs):
         if not any(run.outcome.entries("evaluation") for run in runs):
             rewards = [{k: (r.mdp.reward(*k),) * len(c) for k, c in r.cells.items()} for r in runs]
-            return ["the policy is never evaluated"] * all(map(Execution.shows, runs, rewards))
+            is_idle = all(map(Execution.shows, runs, rewards))
+            return ["the policy is never evaluated"] if is_idle else []
         wrong = [run for run in runs if run.mistake() and len(run.steps) <= WITNESSED_PERCEPTS]
         is_late = bool(wrong) and not any(len(run.steps) - 1 in run.models for run in wrong)
-        return ["the policy is not evaluated after every percept"] * is_late
+        return ["the policy is not evaluated after every percept"] if is_late else []
     known = FAULTS[agent.subject]
     for count in (1, 2) if agent.subject == "adp" and runs[0].models else (1,):
         fits = [f for f in combinations(known, count) if all(r.is_explained_by(f) for r in runs)]

@@ -39,7 +39,7 @@ class Judgement(NamedTuple):
 
     def __str__(self) -> str:
         lines = [f"{'FAIL' if self.wrong_states else 'pass'}  {self.summary}"]
-        lines += [f"read with {self.order}"] * bool(self.order)
+        lines += [f"read with {self.order}"] if self.order else []
         return "\n  ".join(lines + self.details + [f"hint: {hint}" for hint in self.hints])
 
 
@@ -86,7 +86,7 @@ class Judge:
         policy, other = self._actions(figures, base), self._actions(figures, 1 - base)
         advice = "from 0; drop" if self.base else "from 1, as in Matlab; add"
         is_other = all(other[s] in self.mdp.actions(s) and fits(s, other[s]) for s in self.deciding)
-        hints = [f"it is right if the actions count {advice} --one-based"] * is_other
+        hints = [f"it is right if the actions count {advice} --one-based"] if is_other else []
         if lacking := self._lacking(figures, base):
             details = list(lacking.values())[:SHOWN]
             return self._judgement("the policy's action does not exist", [*lacking], details, hints)
@@ -106,7 +106,7 @@ class Judge:
         worst = max(losing, key=lambda s: truth[s] - earned[s])
         earnings = f"earns {number(earned[worst])}, and the best one {number(truth[worst])}"
         details.append(f"from {self._state(worst)} the policy {earnings}")
-        hints += ["its actions tie, but it never finishes"] * (not wrong and self.gamma == 1)
+        hints += ["its actions tie, but it never finishes"] if not wrong and self.gamma == 1 else []
         return self._judgement("the policy is not optimal", wrong or losing, details, hints)
 
     def utilities(self, figures: Figures, followed: Figures | None) -> Judgement:
@@ -130,7 +130,7 @@ class Judge:
         if followed:
             self._find_order(followed, is_consistent)
             for lack in self._lacking(followed, base := self._base_of(followed)).values():
-                raise ModelError(f"in the policy, {lack}{'; is it --one-based?' * (not base)}")
+                raise ModelError(f"in the policy, {lack}{'' if base else '; is it --one-based?'}")
             result, error = self._solved(self._actions(followed, base))
         else:
             result, error = self._solved()
@@ -150,7 +150,8 @@ class Judge:
         is_whole = bool(wrong) and all(whole(values[s]) == values[s] for s in judged)
         summary = "off by more than" if wrong else f"{what}, to within"
         summary = f"the utilities are {summary} {allowed + finest:.2g}"
-        return self._judgement(summary, wrong, details, ["they are all whole numbers"] * is_whole)
+        hints = ["they are all whole numbers"] if is_whole else []
+        return self._judgement(summary, wrong, details, hints)
 
     def _unvisited(self, values: Sequence[float], result: Result, is_fixed: bool) -> set[int]:
         """The states that the policy cannot reach, if all are at 0, as a learner leaves them."""
@@ -221,14 +222,14 @@ class Judge:
         return f"state {label}{f' {names[state]!r}' if names else ''}"
 
     def _action(self, action: int) -> str:
-        name = f" ({action_names(self.mdp)[action]})" * bool(self.order.wording)
+        name = f" ({action_names(self.mdp)[action]})" if self.order.wording else ""
         return f"action {self.order.actions.index(action) + self.base}{name}"
 
     def _judgement(
         self, summary: str, wrong: Sequence[int], details: list[str], hints: list[str]
     ) -> Judgement:
-        summary += f" in {len(wrong):,} of {len(self.open):,} states" * bool(wrong)
-        rho = f" and rho {self.mdp.rho:g}" * (self.mdp.rho < 1 or is_cat_and_mouse(self.mdp))
+        summary += f" in {len(wrong):,} of {len(self.open):,} states" if wrong else ""
+        rho = f" and rho {self.mdp.rho:g}" if self.mdp.rho < 1 or is_cat_and_mouse(self.mdp) else ""
         states = sorted(self.order.places[state] + self.base for state in wrong)
         summary, order = f"{summary}, at gamma {self.gamma:g}{rho}", self.order.wording or None
         return Judgement(summary, states, details, hints, self.gamma, self.mdp.rho, order)

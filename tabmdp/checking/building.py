@@ -140,7 +140,8 @@ class Build:
         if self.is_swapped(self.function):
             call = call.replace("$epsilon, $gamma", "$gamma, $epsilon")
         has_struct = any(re.search(r"\bmdp\s*;", member.code) for member in self.unit)
-        lines = ["#include <mdp.h>"] * (not has_struct) + ["#define TABMDP_MAIN"] * self.has_main
+        lines = [] if has_struct else ["#include <mdp.h>"]
+        lines += ["#define TABMDP_MAIN"] if self.has_main else []
         call = call.replace("$", "t_call->t_")
         return [*lines, f"#define TABMDP_CALL {call}", f'#include "{HARNESS}/subject.h"']
 

@@ -55,7 +55,7 @@ def _verdicts(found: Mapping[str, Findings], required: Sequence[str]) -> dict[st
         elif together:
             company = f"with this folder's {', '.join(callees)}" if callees else "through its main"
             together.steps.append(f"alone it is right on this world; it fails {company}")
-            also = [f"it also fails on an edge case: {alone}"] * bool(alone)
+            also = [f"it also fails on an edge case: {alone}"] if alone else []
             verdict = Verdict("fail", file, [*remarks, *also], together)
         elif verdict.verdict == "missing" and subject in required:
             verdict = Verdict("fail", file, failure=Failure("missing", remarks[0]))
@@ -95,7 +95,8 @@ def _test(build: Build, remarks: list[str]) -> tuple[Failure | None, Failure | N
             is_swapped = build.is_swapped("policy_evaluation")  # which the stand-in misreads
             if alone and alone.world and (is_swapped or not test(program, alone.world)):
                 alone = own if not (own := examine(program, test)) or is_swapped else alone
-                remarks += ["it is right with this folder's functions, not the lab's"] * (not own)
+                if not own:
+                    remarks.append("it is right with this folder's functions, not the lab's")
             if not alone or alone.scope == "edge":
                 worlds = lab_worlds()[: None if build.subject in AGENTS else 1]
                 together = check_planner(program) or first_failure(program, test, worlds)
@@ -103,5 +104,5 @@ def _test(build: Build, remarks: list[str]) -> tuple[Failure | None, Failure | N
     if failure := together or alone:
         failure.messages += build.warnings(TELLING)
         failure.hints = (build.certain_faults() if failure is alone else []) or failure.hints
-    remarks += build.warnings(SERIOUS) * (not failure)
+    remarks += [] if failure else build.warnings(SERIOUS)
     return alone, together

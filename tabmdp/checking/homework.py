@@ -97,11 +97,11 @@ def _numbers(mdp: MDP, answer: Any, is_policy: bool, base: int = 0) -> list[floa
         answer = [x for line in (zip(*answer, strict=False) if is_board else answer) for x in line]
     if not isinstance(answer, list | tuple) or len(answer) != mdp.num_states:
         raise ModelError(f"{what} needs {mdp.num_states:,} entries, but is {answer!r:.40}")
-    actions, numbers = list(action_names(mdp)) * is_policy, [math.nan] * mdp.num_states
+    actions, numbers = list(action_names(mdp)) if is_policy else [], [math.nan] * mdp.num_states
     for s in (s for s in judged if answer[s] is not None):
         is_name = mdp.action_names and answer[s] in actions
         if not (is_name or isinstance(answer[s], Real)):
-            known = f", nor one of {actions[:8]}" * bool(actions and mdp.action_names)
+            known = f", nor one of {actions[:8]}" if actions and mdp.action_names else ""
             raise ModelError(f"in {what}, {answer[s]!r:.40} is no number{known}")
         numbers[s] = float(actions.index(answer[s]) + base if is_name else answer[s])
     return numbers

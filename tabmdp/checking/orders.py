@@ -40,7 +40,7 @@ def likeliest(mdp: MDP, fits: Callable[[Order], list[list[int]]]) -> Order:
         scores = {each: sum(counts[i][j] for i, j in enumerate(each)) for each in meanings}
         actions = max(scores, key=scores.__getitem__)
         wording = f"states by {', '.join(AXES[axis] for axis in axes)}, the last running fastest"
-        wording += " (A(:) in Matlab)" * (axes == (3, 2, 1, 0))
+        wording += " (A(:) in Matlab)" if axes == (3, 2, 1, 0) else ""
         if actions[1:]:
             wording += f"; actions {', '.join(ACTION_NAMES[action] for action in actions)}"
         found.append((scores[actions], Order(places, actions, wording)))

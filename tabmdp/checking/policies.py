@@ -84,7 +84,7 @@ def _hints(candidate: Candidate, world: World, start: Sequence[int], gamma: floa
             best = _shown(world, solved(world, gamma).policy)
             return "spins" if tried[9:] and tried[-2:] == [best, best] else "other"
         found = _shown(world, outcome.answers[0].policy)
-        return "stays" if found == _shown(world, start) else "early" * (found not in tried[-1:])
+        return "stays" if found == _shown(world, start) else "" if found in tried[-1:] else "early"
 
     simple = next(world for world in small_worlds() if world.name == "two-ways")
     ends = [ending(simple, [0, 0], 0.9), ending(simple, [1, 0], 0.9)]

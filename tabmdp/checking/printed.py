@@ -93,11 +93,11 @@ def figures_for(mdp: MDP, text: str) -> list[Figure]:
             if odd := [w for w in words if w.lower() not in BLANKS and not NUMBER.fullmatch(w)]:
                 raise ModelError(f"line {line_number}: {odd[0][:40]!r} is not a number or an X")
             figures = (Figure.of("X" if word.lower() in BLANKS else word) for word in words)
-            pages[-1] += [[]] * (row == len(pages[-1]))
+            pages[-1] += [[]] if row == len(pages[-1]) else []
             pages[-1][row] += [Figure(f.value * factor, f.rounding * factor) for f in figures]
             row += 1
     lines = (line for page in pages for line in (zip(*page, strict=False) if is_paged else page))
     if len(listed := [figure for line in lines for figure in line]) != mdp.num_states:
-        commas = "; a comma separates numbers, so write 0.5, not 0,5" * ("," in text)
+        commas = "; a comma separates numbers, so write 0.5, not 0,5" if "," in text else ""
         raise ModelError(f"it has {len(listed):,} numbers for {mdp.num_states:,} states{commas}")
     return listed

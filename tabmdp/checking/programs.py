@@ -42,7 +42,7 @@ def is_forgiven(program: Program, trouble: Failure) -> bool:
 
 
 def check_planner(program: Program) -> Failure | None:
-    worlds = lab_worlds() * (program.build.has_main and program.subject not in AGENTS)
+    worlds = lab_worlds() if program.build.has_main and program.subject not in AGENTS else ()
     return next(filter(None, (_run_main(program, world) for world in worlds)), None)
 
 
@@ -51,7 +51,7 @@ def _run_main(program: Program, world: World) -> Failure | None:
     plans, gamma = program.subject == "policy_iteration", 0.99 if world.name == "4x3" else 0.95
     truth, failures = solved(world, gamma).utilities, []
     cells = [
-        tuple(best_actions(world, s, truth)) if plans else (truth[s],) * (s in world.open)
+        tuple(best_actions(world, s, truth)) if plans else ((truth[s],) if s in world.open else ())
         for s in world.mdp.states
     ]
     for argv in commands(program, world, {"gamma": gamma, "epsilon": EPSILON if plans else 0.001}):
@@ -71,5 +71,5 @@ def _run_main(program: Program, world: World) -> Failure | None:
         unset = [a if s in world.deciding else junk for s, a in enumerate(world.policy(0))]
         calls = [Call(policy=p, epsilon=EPSILON, gamma=gamma) for p in (world.policy(0), unset)]
         answers, trouble, _, _ = program.call(world, calls)
-        failures[0].hints = [UNSET_ENTRY] * bool(answers and str(trouble) == str(failures[0]))
+        failures[0].hints = [UNSET_ENTRY] if answers and str(trouble) == str(failures[0]) else []
     return failures[0]

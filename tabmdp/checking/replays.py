@@ -106,7 +106,8 @@ class Replay:
             self.state, self.is_new, self.working = state, state not in self.seen, []
             self.seen.add(state)
             s, a, r = (state, action, reward) if "too early" in faults else (s, a, r)
-            skips = "never set", "old only" if self.is_new else "new only", "skips end" * is_over
+            skips = ["never set", "old only" if self.is_new else "new only"]
+            skips += ["skips end"] if is_over else []
             learns = is_valid and not any(fault in faults for fault in skips)
             self.learn(s, a, reward if "current reward" in faults else r, learns)
             if not is_over and self.wrong_action is None and action not in self.right_actions():
@@ -205,7 +206,7 @@ class QReplay(Replay):
         cells: Table = dict.fromkeys(product(self.mdp.states, range(self.mdp.num_actions)), ())
         for s, a in (key for key in cells if key[0] in self.seen):
             is_end, q = self.mdp.is_terminal(s), self.values[s, a]
-            cells[s, a] = (q, 0.0) if is_end else (q,) * (a in self.mdp.actions(s))
+            cells[s, a] = (q, 0.0) if is_end else ((q,) if a in self.mdp.actions(s) else ())
         return cells
 
     def promises(self) -> dict[int, float]:

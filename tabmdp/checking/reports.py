@@ -59,7 +59,7 @@ def as_json(verdict: Verdict) -> dict[str, Any]:
 
 def _word(verdict: Verdict) -> str:
     failure = verdict.failure
-    return "FAIL" + "-edge" * (failure.scope == "edge") if failure else verdict.verdict
+    return "FAIL" + ("-edge" if failure.scope == "edge" else "") if failure else verdict.verdict
 
 
 def _notes(verdicts: Verdicts) -> Iterator[str]:
@@ -67,7 +67,7 @@ def _notes(verdicts: Verdicts) -> Iterator[str]:
     for subject, (word, _, remarks, failure) in verdicts.items():
         for note in [*(["; ".join([str(failure), *failure.hints])] if failure else []), *remarks]:
             if not re.fullmatch(r"there is no \S+", note):
-                yield f"{subject}: {'missing: ' * (word == 'missing')}{note}"
+                yield f"{subject}: {'missing: ' if word == 'missing' else ''}{note}"
 
 
 def _details(failure: Failure) -> Iterator[str]:

@@ -48,7 +48,7 @@ def check_sweeps(candidate: Candidate, world: World) -> Failure | None:
     for task in _tasks(candidate, world):
         if failure := _judge(candidate, task):
             start, policy, _, _, epsilon, gamma, _ = task.call
-            first = f"{candidate.subject}({f'policy={vector(policy)}, ' * bool(policy)}p_mdp"
+            first = f"{candidate.subject}({f'policy={vector(policy)}, ' if policy else ''}p_mdp"
             failure.call = f"{first}, {epsilon=:g}, {gamma=}, utilities={vector(start)})"
             return failure
     return None

@@ -39,8 +39,9 @@ class Toolchain:
             if ok and (ran := self._finish([probe], self.scratch))[0]:
                 break
         else:
-            said = (ran[1] if ok else said) + "\nFor trusted code, try --unconfined." * is_confined
-            raise ModelError(f"{self.compiler[0]} builds no program: {said}")
+            said = ran[1] if ok else said
+            advice = "\nFor trusted code, try --unconfined." if is_confined else ""
+            raise ModelError(f"{self.compiler[0]} builds no program: {said}{advice}")
         self.abandoned = threading.Event()  # once set, running programs are ended
         self._locks = {part: threading.Lock() for part in PARTS}
 

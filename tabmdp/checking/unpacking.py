@@ -69,4 +69,4 @@ def _members(name: str, read: Callable[[], bytes]) -> Iterator[Entry]:
         with tarfile.open(fileobj=data) as tar:
             for member in tar:
                 file = tar.extractfile(member) if member.isfile() else None
-                yield member.name * bool(file), member.size, file.read if file else bytes
+                yield member.name if file else "", member.size, file.read if file else bytes

@@ -89,7 +89,8 @@ def policy_iteration(solved: Result, epsilon: float, seed: int, record: Record) 
         changed = sum(map(ne, policy, before.policy))
         note, stage = "no action changes, so the policy is optimal and it is done", "done"
         if changed:
-            note, stage = f"the action changes in {changed:,} state{'s' * (changed > 1)}", "improve"
+            states = f"{changed:,} states" if changed > 1 else "1 state"
+            note, stage = f"the action changes in {states}", "improve"
         record(Step(number, note, mdp, before.utilities, before.utilities, policy, stage))
 
     for this in _rounds(solved, epsilon, seed):
@@ -97,7 +98,8 @@ def policy_iteration(solved: Result, epsilon: float, seed: int, record: Record) 
         if last:
             compare(last, this.policy)
         else:
-            note = "the utilities of a random policy" + ", mended to end" * (solved.gamma == 1)
+            note = "the utilities of a random policy"
+            note += ", mended to end" if solved.gamma == 1 else ""
         number, last = number + 1, this
         record(Step(number, note, mdp, this.utilities, this.inputs, this.policy))
     assert last

@@ -89,7 +89,7 @@ def _curves(panel: Any, named: list[tuple[str, Learning]], measure: str, legend:
     for until in {result.until for _, result in named} - {None} if measure == "error" else ():
         panel.axhline(until, color="grey", linewidth=0.8)
     many = any(len(result.runs) > 1 for _, result in named)
-    over_runs = ("mean " if measure in AVERAGED else "median ") * many
+    over_runs = ("mean " if measure in AVERAGED else "median ") if many else ""
     _finish(panel, "trials", over_runs + MEASURES[measure], linear=measure == "reward")
     # The first trials may lose so much as to flatten all the rest.
     if measure == "reward" and panel.get_xscale() == "linear":
@@ -107,7 +107,7 @@ def _estimates(panel: Any, named: list[tuple[str, Learning]]) -> None:
     for (name, result), dashes in zip(named, cycle(DASHES[:3]), strict=False):
         for state, number in result.tracked.items():
             medians = _finite(each.median if each else math.nan for each in result.estimates(state))
-            words = f"{_plain(name)}, " * (len(named) > 1) + f"state {_plain(str(state))}"
+            words = (f"{_plain(name)}, " if len(named) > 1 else "") + f"state {_plain(str(state))}"
             panel.plot(result.checkpoints, medians, label=words, c=colours[state], ls=dashes)
             if math.isfinite(exact := result.exact[number]):
                 panel.axhline(exact, color=colours[state], linestyle=":", linewidth=1)

@@ -166,7 +166,8 @@ def _q_table(scene: Scene) -> Drawing:
                 elements.append(box(x, top, step - 2, LINE - 2, fill=paper, rx=3))
                 digits = typeset(scale.text(q))
                 elements.append(text(x + step - 8, top + 15, digits, 13, fill=pen, **style))
-    cut = f" · {len(actions)} of {mdp.num_actions:,} actions" * (len(actions) < mdp.num_actions)
+    is_cut = len(actions) < mdp.num_actions
+    cut = f" · {len(actions)} of {mdp.num_actions:,} actions" if is_cut else ""
     size = left + len(actions) * step, (len(states) + 1) * LINE
     return Drawing(*size, elements, scale, [f"bold: the best{cut}", *unlisted(scene)])
 

@@ -155,7 +155,9 @@ def _map(cells: list[list[str]], styles: list[str], board: Board, width: int) ->
             yield f"{gap}columns {columns[band[0]]} to {columns[band[-1]]}"
         for row, left in zip(board.rows, range(0, len(cells), len(columns)), strict=True):
             for line in range(len(cells[0])):
-                number = f"{axes.down.values[row]:g} |" if axes and not line else "|" * bool(axes)
+                number = (
+                    f"{axes.down.values[row]:g} |" if axes and not line else ("|" if axes else "")
+                )
                 pieces = (painted(cells[left + at][line], styles[left + at]) for at in band)
                 yield (number.rjust(gutter) + "".join(pieces)).rstrip()
 
@@ -208,7 +210,8 @@ def _q_table(scene: Scene) -> list[str]:
         table.append([state_label(mdp, state), *texts])
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     lines = ["  ".join(map(str.rjust, row, widths)).rstrip() for row in table]
-    cut = f"; {len(actions)} of {mdp.num_actions:,} actions" * (len(actions) < mdp.num_actions)
+    is_cut = len(actions) < mdp.num_actions
+    cut = f"; {len(actions)} of {mdp.num_actions:,} actions" if is_cut else ""
     return [*lines, *unlisted(scene), f"* the best{cut}"]
 
 
