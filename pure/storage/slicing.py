@@ -70,7 +70,7 @@ def rows_of_policy(num_actions: int, rewards: Any, terminal: Any, acts: Any, pol
     arrays = dict.fromkeys(TYPE_CODES, b"") | {
         "rewards": rewards.tobytes(),
         "terminal": terminal.tobytes(),
-        "first_row": np.append(0, np.cumsum(acts)).astype("i").tobytes(),
+        "first_row": np.pad(np.cumsum(acts), (1, 0)).astype("i").tobytes(),
         "actions": policy[acts.astype(bool)].tobytes(),
     }
     return Rows.of(num_actions, **arrays)
