@@ -68,7 +68,7 @@ def _uniformly(
 ) -> tuple[Proof, Verdict, float]:
     """A proof with one bound, as small as the states need or rounding allows; and v's size."""
     survey, stall, needed = problem.survey, Stall(goal.patience), math.inf
-    polish = survey.transitions <= SMALL
+    polish, is_delicate = survey.transitions <= SMALL, relative_noise(survey) > 1e-9 * (1 - gamma)
     while True:
         sweep = iterate.sweep()
         shift, bound, rounding = enclose(survey, sweep, gamma)
@@ -78,7 +78,8 @@ def _uniformly(
         aim = min(goal.allowed(size), needed)
         exhausted = stall.exhausted(bound, floor)
         if floor > aim and not polish:  # the bracket must finish, and rounding soon misleads
-            exhausted |= bound < 1000 * floor or (stall.idle > 2 and floor > 1000 * aim)
+            misled = is_delicate and stall.idle > 2 and floor > 1000 * aim
+            exhausted |= bound < 1000 * floor or misled
 
         # A v that is off by a constant has a floor of its own, which may be far too high.
         enough, centred = bound <= aim and not polish, abs(shift) <= max(sweep.size / 100, bound)

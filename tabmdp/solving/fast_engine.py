@@ -91,7 +91,8 @@ class FastIterate:
         first = self._correct(request)
         # Switching both sides at once can cycle. So after a while, the agent waits for the reply.
         switched = request.unsettled > 1 / self.size.states
-        waits = self.engine.has_adversary and switched and self.idle > 2
+        patience = 2 if self.gamma > 0.99 else STALLED // 2  # a discount damps the cycles
+        waits = self.engine.has_adversary and switched and self.idle > patience
         for _ in range(2 * STALLED if waits else 0):
             if self._correct(request) <= first * request.reduction:
                 return
