@@ -62,9 +62,9 @@ def by_components(problem: Problem, goal: Goal) -> Proof | None:
     most = goal.accuracy.absolute / GUESSED_STEPS / 4
     side, before = Side(-1, LOOSEST / GUESSED_STEPS / 4, most, 0.0), math.inf
     while problem.survey.transitions > SMALL and (proof := problem.by_components(side)):
-        excess, blanks, largest = problem.judge(proof, 1.0, goal.accuracy)
+        excess, _, largest = verdict = problem.judge(proof, 1.0, goal.accuracy)
         goal.report(None, largest)
-        if excess <= 1 and not blanks:
+        if verdict.is_met:
             return proof
         if not 1 < excess < before / 2:
             break
@@ -137,10 +137,8 @@ def bracket(
         side = Side(-1, *(bonus / narrowing for bonus in side[1:]))
 
     # The methods gave out before rounding did. Only the absolute limit may give way to that.
-    if known:
-        excess, blanks, _ = problem.judge(known, gamma, goal.accuracy._replace(absolute=math.inf))
-        if excess <= 1 and not blanks:
-            return known
+    if known and problem.judge(known, gamma, goal.accuracy._replace(absolute=math.inf)).is_met:
+        return known
     raise Unprovable
 
 

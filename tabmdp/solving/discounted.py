@@ -52,12 +52,12 @@ def prove_discounted(
                 problem, iterate, gamma, goal, settle(problem, iterate, gamma, goal)
             ), True
         proof, verdict, size = _uniformly(problem, iterate, gamma, goal)
-        if verdict.excess <= 1 and not verdict.blanks:
+        if verdict.is_met:
             return proof, False
         # Most often the blanks are sinks, which are worth exactly 0.
         if verdict.excess <= 1 / ROOM and (closed := widened(problem, iterate, 2 * goal.bound)):
             verdict = problem.judge(closed, gamma, goal.accuracy)
-            if verdict.excess <= 1 and not verdict.blanks:
+            if verdict.is_met:
                 goal.report(iterate, verdict.largest)
                 return closed, True
         return bracket(problem, iterate, gamma, goal, size, proof), True

@@ -83,7 +83,11 @@ class FastProblem:
 class FastReduction:
     def __init__(self, original: FastProblem, native: NativeReduction) -> None:
         self.problem = original.derived(native.model)
-        self.native, self.places = native, native.places()
+        self.native = native
+
+    @property
+    def places(self) -> Sequence[int]:
+        return self.native.places()
 
     def restore(self, proof: Proof, staying: Sequence[int] | None = None) -> Proof:
         values, bounds = (

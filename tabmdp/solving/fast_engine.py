@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from ..accel.engine import Engine
 from .interface import LEAST_DAMPING, TINIEST_LEAK, Check, Choices, Side, Sweep, Vector, Weighing
 from .methods import STALLED, Jacobi, Method, Request, Size, first_that_holds, methods_for
+from .stopping import Halving
 
 NEARLY_EXACT = 1e-3  # a reduction of the residual
 
@@ -17,7 +18,7 @@ class FastIterate:
         self.leak = 1 - gamma or TINIEST_LEAK
         self.damping = 0.01  # the leak for the average
         self.cold = True  # whether v has yet to start from below
-        self.record, self.idle = math.inf, 0  # the residual that last halved, and the rounds since
+        self.pace = Halving()  # of the residual
 
     def improve(self, sweep: Sweep, wanted: float) -> None:
         if not max(sweep.high, -sweep.low) > 0:
@@ -32,7 +33,7 @@ class FastIterate:
             self.engine.shift(min(sweep.low, 0) / max(1 - self.gamma, 1e-4))
         self.cold = False
         if self.size.few_actions and sweep.switched and wanted < NEARLY_EXACT:
-            self._spread_news(jacobi=self.size.sharing >= 2 and self.idle < STALLED)
+            self._spread_news(jacobi=self.size.sharing >= 2 and self.pace.idle < STALLED)
         self._evaluate(request)
 
     def approach(self, check: Check) -> None:
@@ -47,7 +48,7 @@ class FastIterate:
         request = self._request(
             min(weighing.bound, weighing.residual), weighing.switched, wanted / 2
         )
-        if self.idle:
+        if self.pace.idle:
             self.damping = max(self.damping / 30, LEAST_DAMPING)
         leak = LEAST_DAMPING if first_that_holds(self.methods).exact else self.damping
         self._evaluate(request._replace(leak=leak))
@@ -64,15 +65,15 @@ class FastIterate:
                 return
 
     def _request(self, residual: float, switched: float, wanted: float) -> Request:
-        self.record, self.idle = (
-            (residual, 0) if residual < self.record / 2 else (self.record, self.idle + 1)
-        )
+        self.pace.note(residual)
         # While the policy still changes, an exact evaluation is wasted. The methods measure the
         # residual in a norm of their own, so ask for more whenever the last request fell short.
         unsettled = (switched + 1) / self.size.states
-        roughest = NEARLY_EXACT if self.idle > STALLED else 0.1 if self.size.few_actions else 0.01
-        reduction = max(min(roughest, 10 * unsettled), wanted / 10 ** min(self.idle, 6))
-        return Request(reduction, self.leak, unsettled, self.idle)
+        roughest = (
+            NEARLY_EXACT if self.pace.idle > STALLED else 0.1 if self.size.few_actions else 0.01
+        )
+        reduction = max(min(roughest, 10 * unsettled), wanted / 10 ** min(self.pace.idle, 6))
+        return Request(reduction, self.leak, unsettled, self.pace.idle)
 
     def _spread_news(self, jacobi: bool) -> None:
         """More Bellman sweeps, so that a better action is felt beyond its neighbours."""
@@ -92,7 +93,7 @@ class FastIterate:
         # Switching both sides at once can cycle. So after a while, the agent waits for the reply.
         switched = request.unsettled > 1 / self.size.states
         patience = 2 if self.gamma > 0.99 else STALLED // 2  # a discount damps the cycles
-        waits = self.engine.has_adversary and switched and self.idle > patience
+        waits = self.engine.has_adversary and switched and self.pace.idle > patience
         for _ in range(2 * STALLED if waits else 0):
             if self._correct(request) <= first * request.reduction:
                 return
@@ -109,7 +110,7 @@ class FastIterate:
         if not (method.exact and method.given_up) and type(method).__name__ not in self.used:
             self.used.append(type(method).__name__)
         if method.given_up:
-            self.record, self.idle = math.inf, 0
+            self.pace = Halving()
         return residual
 
     def _leave_jacobi(self) -> None:
@@ -120,7 +121,7 @@ class FastIterate:
 
     def refine(self, side: Side) -> None:
         self._leave_jacobi()
-        self.record, self.idle = math.inf, 0
+        self.pace = Halving()
         self.engine.refine(side)
 
     def sweep(self) -> Sweep:
@@ -151,7 +152,7 @@ class FastIterate:
         return self.engine.break_ties(terms, widest)
 
     def set_values(self, values: Sequence[float]) -> None:
-        self.cold, self.record = False, math.inf
+        self.cold, self.pace.record = False, math.inf
         self.engine.set_values(values)
 
     def values(self) -> Vector:

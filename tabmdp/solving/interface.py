@@ -79,6 +79,10 @@ class Verdict(NamedTuple):
     blanks: float  # how many states have a bound, but no stake that can be told from 0
     largest: float  # of the bounds
 
+    @property
+    def is_met(self) -> bool:
+        return self.excess <= 1 and not self.blanks
+
 
 class Iterate(Protocol):
     """A vector v on its way to the utilities, and a policy."""

@@ -56,17 +56,29 @@ class Goal:
             self.progress(self.rounds, self.bound)
 
 
-class Stall:
+class Halving:
+    """Counts the rounds since an error last halved."""
+
+    def __init__(self) -> None:
+        self.record, self.idle = math.inf, 0
+
+    def note(self, error: float) -> None:
+        if error < self.record / 2:
+            self.record, self.idle = error, 0
+        else:
+            self.idle += 1
+
+
+class Stall(Halving):
     """Tells when an error has come down to rounding, or has stopped coming down."""
 
     def __init__(self, patience: int) -> None:
-        self.patience, self.record, self.idle, self.at_floor = patience, math.inf, 0, 0
+        super().__init__()
+        self.patience, self.at_floor = patience, 0
 
     def exhausted(self, error: float, floor: float = 0.0) -> bool:
         """Whether more rounds are pointless. `floor` is the least error that rounding allows."""
-        self.record, self.idle = (
-            (error, 0) if error < self.record / 2 else (self.record, self.idle + 1)
-        )
+        self.note(error)
         self.at_floor += error <= floor
         if error == 0 or (self.at_floor >= 2 and error <= floor):
             return True
